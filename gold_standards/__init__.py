@@ -1,0 +1,1 @@
+"""One builder a kind of gold standard. They are loaded by path, never imported by name."""

@@ -1,0 +1,1 @@
+"""Benchmark single-cell gene regulatory network inference."""

@@ -1,0 +1,1 @@
+"""Generalised Lasso Granger, and the ensembles of SINGE and ONIDsc."""

@@ -1,0 +1,1 @@
+"""Turn Hydra configs and overrides into the rows of a sweep."""

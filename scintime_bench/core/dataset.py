@@ -1,0 +1,34 @@
+"""What a method may see. A dataset never holds a gold standard."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Checked expression data. Gene and cell names are unique strings, in any order."""
+
+    name: str
+    expression: np.ndarray | sparse.csr_array
+    """Cells x genes, finite, as read: counts are not yet normalised."""
+    cells: pd.Index
+    genes: pd.Index
+    is_counts: bool
+    pseudotime: pd.DataFrame | None = None
+    """Indexed by `cells`, a float column per branch, NaN for a cell that is off the branch."""
+    regulators: pd.Index | None = None
+    """The genes that may regulate; None allows all."""
+    markers: tuple[str, ...] = ()
+    """Genes whose summed expression orders the cells. Some may be absent from `genes`."""
+    metadata: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Indexed by `cells`, or empty."""
+    normalize: bool = True
+    """Whether counts are scaled for library size and log-transformed before a method sees them."""
+    recall_limit: float = 0.1
+    """Where the early metrics stop."""
+
+    def __repr__(self) -> str:
+        return f"Dataset({self.name!r}, {len(self.cells)} cells x {len(self.genes)} genes)"

@@ -1,0 +1,35 @@
+"""The errors that a user can fix, and help with wording them."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Bad input. The message is one line: what was found, where, and the fix."""
+
+
+class UnsuitableDataError(InputError):
+    """Valid data that one method or ordering cannot use. A sweep skips that row and goes on."""
+
+
+def suggest(name: str, valid: Iterable[str]) -> str:
+    """Return a sentence with the nearest valid name, or with all of them if none is near."""
+    by_folded = {option.casefold(): option for option in sorted(valid)}
+    if nearest := difflib.get_close_matches(name.casefold(), by_folded, n=1):
+        return f"Did you mean {by_folded[nearest[0]]!r}?"
+    if not by_folded:
+        return "There are none."
+    return f"Choose from {quote_some(by_folded.values(), limit=30)}."
+
+
+def quote_some(names: Iterable[object], *, limit: int = 5) -> str:
+    """Quote the first few names, and count the rest."""
+    quoted = [repr(str(name)) for name in names]
+    rest = f" and {len(quoted) - limit:,} more" if len(quoted) > limit else ""
+    return ", ".join(quoted[:limit]) + rest
+
+
+def require(condition: object, message: str) -> None:
+    """Raise `InputError` unless the condition holds."""
+    if not condition:
+        raise InputError(message)

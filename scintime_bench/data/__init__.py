@@ -1,0 +1,1 @@
+"""Read, fetch, order and simulate datasets."""

@@ -1,0 +1,1 @@
+"""Find methods, run them apart, and store their networks."""

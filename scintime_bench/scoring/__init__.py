@@ -1,0 +1,1 @@
+"""Compare a network with a gold standard."""

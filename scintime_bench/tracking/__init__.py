@@ -1,0 +1,1 @@
+"""Log sweeps to MLflow."""
