@@ -1,0 +1,112 @@
+"""Public files, pinned to a commit, downloaded on first use and checked by hash."""
+
+import csv
+import hashlib
+import logging
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from scintime_bench.core.errors import InputError, require, suggest
+
+logger = logging.getLogger(__name__)
+
+CATALOGUE = Path(__file__).with_name("catalogue.tsv")
+HOST = "https://raw.githubusercontent.com"
+PUBLIC_PREFIX = "public:"
+
+
+@dataclass(frozen=True)
+class PublicFile:
+    """A row of the catalogue. Its name is `<owner>/<repository>/<path>`."""
+
+    name: str
+    commit: str
+    sha256: str
+
+    @property
+    def address(self) -> str:
+        owner, repository, path = self.name.split("/", 2)
+        return f"{HOST}/{owner}/{repository}/{self.commit}/{path}"
+
+    def is_at(self, path: Path) -> bool:
+        """Tell whether `path` holds exactly this file."""
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
+
+
+def resolve_file(location: str | Path) -> Path:
+    """Fetch `public:<name>`; take anything else as a local path."""
+    if str(location).startswith(PUBLIC_PREFIX):
+        return fetch(Path(location).as_posix().removeprefix(PUBLIC_PREFIX))
+    return Path(location).expanduser()
+
+
+def fetch(name: str) -> Path:
+    """Return a public file from SCINTIME_BENCH_DATA, else from the cache, downloading if needed."""
+    entry = _look_up(name)
+    if supplied := _supplied_path(name):
+        require(
+            entry.is_at(supplied),
+            f"{supplied} is damaged or another version: its SHA-256 is not the catalogue's. "
+            f"Delete it, or replace it with {entry.address}",
+        )
+        return supplied
+    cached = _cache_folder() / name
+    if not entry.is_at(cached):
+        _download(entry, cached)
+    return cached
+
+
+def is_on_disk(name: str) -> bool:
+    """Tell whether `fetch` would succeed without the network."""
+    return _look_up(name).is_at(_supplied_path(name) or _cache_folder() / name)
+
+
+def _look_up(name: str) -> PublicFile:
+    with CATALOGUE.open(encoding="utf-8", newline="") as file:
+        entries = {row["name"]: PublicFile(**row) for row in csv.DictReader(file, delimiter="\t")}
+    if name not in entries:
+        raise InputError(f"There is no public file {name!r}. {suggest(name, entries)}")
+    return entries[name]
+
+
+def _supplied_path(name: str) -> Path | None:
+    folder = os.getenv("SCINTIME_BENCH_DATA")
+    path = Path(folder).expanduser() / name if folder else None
+    return path if path and path.is_file() else None
+
+
+def _cache_folder() -> Path:
+    if folder := os.getenv("SCINTIME_BENCH_CACHE"):
+        return Path(folder).expanduser()
+    import pooch
+
+    return Path(pooch.os_cache("scintime-bench"))
+
+
+def _download(entry: PublicFile, path: Path) -> None:
+    """Fetch through pooch, which moves a file into place only once its hash is right."""
+    import pooch
+    import requests
+
+    logger.info("Downloading %s", entry.address)
+    pooch.get_logger().setLevel(logging.WARNING)
+    by_hand = f"Download {entry.address} yourself and save it as {path}"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        pooch.retrieve(entry.address, entry.sha256, fname=path.name, path=path.parent)
+    except requests.RequestException as error:
+        cause = type(error).__name__
+        raise InputError(f"Could not download {path.name} ({cause}). {by_hand}") from error
+    except OSError as error:
+        raise InputError(
+            f"Could not write {path}: {error.strerror or error}. "
+            "Set SCINTIME_BENCH_CACHE to a writable folder."
+        ) from error
+    except ValueError as error:
+        raise InputError(
+            f"The download of {path.name} was cut short or altered, and was not kept. {by_hand}"
+        ) from error
