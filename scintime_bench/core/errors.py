@@ -1,7 +1,10 @@
 """The errors that a user can fix, and help with wording them."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+Value = TypeVar("Value")
 
 
 class InputError(ValueError):
@@ -12,6 +15,10 @@ class UnsuitableDataError(InputError):
     """Valid data that one method or ordering cannot use. A sweep skips that row and goes on."""
 
 
+class MethodError(RuntimeError):
+    """A method ran, but gave no usable network."""
+
+
 def suggest(name: str, valid: Iterable[str]) -> str:
     """Return a sentence with the nearest valid name, or with all of them if none is near."""
     by_folded = {option.casefold(): option for option in sorted(valid)}
@@ -20,6 +27,13 @@ def suggest(name: str, valid: Iterable[str]) -> str:
     if not by_folded:
         return "There are none."
     return f"Choose from {quote_some(by_folded.values(), limit=30)}."
+
+
+def pick(kind: str, name: str, available: Mapping[str, Value]) -> Value:
+    """Look a name up, suggesting the nearest if it is unknown."""
+    if name not in available:
+        raise InputError(f"There is no {kind} {name!r}. {suggest(str(name), available)}")
+    return available[name]
 
 
 def quote_some(names: Iterable[object], *, limit: int = 5) -> str:

@@ -1,15 +1,30 @@
 """Spread independent pieces of work over whatever joblib has been pointed at."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, cpu_count, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
+from scintime_bench.core.errors import require
 from scintime_bench.core.progress import report_progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def count_threads(n_threads: int | None) -> int:
+    """Return `n_threads`, or for None the number of cores that this process may use."""
+    require(n_threads is None or n_threads >= 1, f"n_threads={n_threads} must be 1 or more.")
+    return n_threads or cpu_count()
+
+
+@contextmanager
+def use_threads(n_threads: int) -> Iterator[None]:
+    """Point joblib at that many threads, and cap BLAS and OpenMP at the same."""
+    with parallel_config(backend="threading", n_jobs=n_threads), threadpool_limits(n_threads):
+        yield
 
 
 def spread(

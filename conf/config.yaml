@@ -1,0 +1,21 @@
+defaults:
+  - _self_
+  - dataset: simulated
+  - pseudotime: default
+  - gold_standard: default
+  - method: null
+  - experiment: default
+
+# Settings of a row. Any of them can be swept.
+seed: 0
+recall_limit: null # where the early metrics stop; null takes the dataset's
+rank_by: null # magnitude or value; needed only when every weight is negative
+encoding: utf-8-sig # of text files: UTF-8, with or without a byte-order mark
+
+# Settings of a whole sweep.
+controls: [random, variance, pearson] # added to every sweep
+cache: true # false infers again, and replaces what is stored
+n_threads: null # null uses every core that the process may use
+time_limit_s: null # for one job
+tracking_uri: null # null takes MLFLOW_TRACKING_URI, else SQLite in the results folder
+tracking_experiment: scintime-bench

@@ -1,0 +1,3 @@
+description: The four main methods
+sweep:
+  method: scintime,onidsc,singe,genie3

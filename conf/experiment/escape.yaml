@@ -1,0 +1,4 @@
+description: The Granger and pcNet methods on both real datasets, against ESCAPE
+sweep:
+  dataset: esc_endoderm,retinoic_acid
+  method: scintime,onidsc,singe

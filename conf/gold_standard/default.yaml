@@ -1,0 +1,1 @@
+description: The one that the dataset names

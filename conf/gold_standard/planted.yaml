@@ -1,0 +1,2 @@
+description: The network that the simulator planted
+builder: planted

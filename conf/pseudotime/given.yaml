@@ -1,0 +1,1 @@
+description: The pseudotime that came with the dataset

@@ -1,0 +1,1 @@
+description: Summed log expression of the dataset's markers, ascending

@@ -1,0 +1,31 @@
+"""The public functions and types, which `import scintime_bench as sb` exposes."""
+
+from scintime_bench.api.in_memory import infer, score
+from scintime_bench.api.listing import list_options
+from scintime_bench.api.loading import load_dataset, load_gold_standard
+from scintime_bench.api.sweeps import benchmark
+from scintime_bench.core.dataset import Dataset
+from scintime_bench.core.errors import InputError, MethodError, UnsuitableDataError
+from scintime_bench.core.gold_standard import GoldStandard
+from scintime_bench.core.network import Network
+from scintime_bench.data.assemble import make_dataset
+from scintime_bench.data.simulate import simulate
+from scintime_bench.report.summary import summarize
+
+__all__ = [
+    "Dataset",
+    "GoldStandard",
+    "InputError",
+    "MethodError",
+    "Network",
+    "UnsuitableDataError",
+    "benchmark",
+    "infer",
+    "list_options",
+    "load_dataset",
+    "load_gold_standard",
+    "make_dataset",
+    "score",
+    "simulate",
+    "summarize",
+]

@@ -1,0 +1,52 @@
+"""Datasets and gold standards from whatever names them: an option, a file or an object."""
+
+from os import PathLike
+from typing import Any
+
+from scintime_bench.core.dataset import Dataset
+from scintime_bench.core.gold_standard import GoldStandard
+from scintime_bench.data.assemble import make_dataset
+from scintime_bench.data.edges import as_gold_standard
+from scintime_bench.workflows.loader import Loader
+from scintime_bench.workflows.rows import Row
+
+
+def load_dataset(dataset: str | PathLike[str], **settings: Any) -> Dataset:
+    """Load a dataset by name, expression file or BEELINE folder. Keywords are `dataset.*` settings."""
+    given = {f"dataset.{key}": value for key, value in settings.items()}
+    return Loader().dataset(_data_row({"dataset": dataset} | given).dataset)
+
+
+def load_gold_standard(
+    gold_standard: str | PathLike[str], dataset: Any = None, **settings: Any
+) -> GoldStandard:
+    """Load a gold standard by name or file. Keywords are `gold_standard.*` settings.
+
+    One that is built for a dataset's genes, such as "escape", needs the dataset or its name.
+    """
+    given = {f"gold_standard.{key}": value for key, value in settings.items()}
+    if dataset is not None:
+        given["dataset"] = dataset_choice(dataset)
+    row = _data_row({"gold_standard": gold_standard} | given)
+    return Loader().gold_standard(row.gold_standard, None if dataset is None else row.dataset)
+
+
+def _data_row(given: dict[str, Any]) -> Row:
+    from scintime_bench.config.sweep import compose_row
+
+    return compose_row(given={key: [value] for key, value in given.items()}).rows[0]
+
+
+def is_name(value: object) -> bool:
+    """Tell an option's name or a path from an object in memory."""
+    return isinstance(value, str | PathLike)
+
+
+def dataset_choice(value: Any) -> Any:
+    """Make a `Dataset` of a DataFrame or AnnData, and pass anything else through."""
+    return value if is_name(value) or isinstance(value, Dataset) else make_dataset(value)
+
+
+def gold_standard_choice(value: Any) -> Any:
+    """Make a `GoldStandard` of a DataFrame, and pass a name or a path through."""
+    return value if is_name(value) else as_gold_standard(value)

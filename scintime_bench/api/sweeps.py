@@ -1,0 +1,78 @@
+"""Run a sweep and log it."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from scintime_bench.api.loading import dataset_choice, gold_standard_choice
+from scintime_bench.core.parallel import count_threads
+
+
+def benchmark(
+    *overrides: str,
+    dataset: Any = None,
+    method: Any = None,
+    pseudotime: str | Sequence[str] | None = None,
+    gold_standard: Any = None,
+    seed: int | Sequence[int] | None = None,
+    experiment: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    results: str | PathLike[str] = "results",
+    config_dir: str | PathLike[str] | None = None,
+) -> pd.DataFrame:
+    """Infer, score and log a sweep, as `scintime-bench run` does, and return a line per row.
+
+    `overrides` are written as on the command line. The keywords named after config groups take a
+    name, a path or an object, or a list of them to sweep. `settings` gives other keys one value.
+    """
+    # Imported here so that the other functions start without them.
+    from scintime_bench.config.sweep import compose_sweep
+    from scintime_bench.engine.execute import Executor
+    from scintime_bench.engine.store import open_results
+    from scintime_bench.tracking.sweep_log import log_sweep
+    from scintime_bench.workflows.benchmark import plan_benchmark, run_benchmark
+
+    axes = {
+        "dataset": [dataset_choice(value) for value in _listed(dataset)],
+        "method": _listed(method),
+        "pseudotime": _listed(pseudotime),
+        "gold_standard": [gold_standard_choice(value) for value in _listed(gold_standard)],
+        "seed": _listed(seed),
+        "experiment": _listed(experiment),
+    }
+    given = {key: values for key, values in axes.items() if values}
+    given |= {key: [value] for key, value in (settings or {}).items()}
+    sweep = compose_sweep(
+        overrides, given=given, config_dir=Path(config_dir) if config_dir else None
+    )
+    n_threads = count_threads(sweep.settings.n_threads)
+    plan = plan_benchmark(sweep.rows)
+    folder = Path(results).resolve()
+    executor = Executor(
+        open_results(folder),
+        n_threads=n_threads,
+        time_limit_s=sweep.settings.time_limit_s,
+        use_cache=sweep.settings.cache,
+    )
+    with (
+        executor,
+        log_sweep(
+            folder,
+            sweep.rows,
+            uri=sweep.settings.tracking_uri,
+            experiment=sweep.settings.tracking_experiment,
+        ) as log,
+    ):
+        return pd.DataFrame(
+            {**result.labels, **result.metrics, **log(result)}
+            for result in run_benchmark(plan, executor)
+        )
+
+
+def _listed(value: Any) -> list[Any]:
+    if value is None:
+        return []
+    return list(value) if isinstance(value, list | tuple | range) else [value]

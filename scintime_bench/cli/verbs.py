@@ -1,0 +1,185 @@
+"""What each verb does with its arguments. Results go to standard output, all else to the log."""
+
+import json
+import logging
+import os
+import shlex
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from scintime_bench.api import benchmark, list_options, summarize
+from scintime_bench.config.sweep import Sweep, compose_row, compose_sweep, sets
+from scintime_bench.core.errors import require
+from scintime_bench.core.nested import plain
+from scintime_bench.data.beeline import write_beeline_folder
+from scintime_bench.data.edges import read_network, write_edges
+from scintime_bench.report.text import format_columns, format_summary
+from scintime_bench.workflows.loader import Loader
+from scintime_bench.workflows.single import infer_one, score_one
+
+logger = logging.getLogger(__name__)
+
+SETTING_OF_ARGUMENT = {
+    "expression": "dataset",
+    "pseudotime": "dataset.pseudotime",
+    "regulators": "dataset.regulators",
+    "encoding": "encoding",
+}
+
+
+def run(arguments: Namespace) -> int:
+    settings = _file_settings(arguments)
+    require(
+        "dataset" in settings
+        or sets(arguments.overrides, "dataset")
+        or sets(arguments.overrides, "experiment")
+        or not (arguments.gold or arguments.pseudotime or arguments.regulators),
+        "These files belong to a dataset, but none is named. Add --expression FILE or dataset=NAME.",
+    )
+    if arguments.cfg:
+        given = _as_axes(settings) | ({"gold_standard": arguments.gold} if arguments.gold else {})
+        sweep = compose_sweep(arguments.overrides, given=given, config_dir=arguments.config_dir)
+        rows = [row for row in sweep.rows if not row.is_control] or sweep.rows
+        configs = [plain(row.config) for row in rows]
+        print(
+            yaml.safe_dump_all(
+                configs, sort_keys=False, allow_unicode=True, default_flow_style=None
+            ),
+            end="",
+        )
+        return 0
+    scores = benchmark(
+        *arguments.overrides,
+        gold_standard=arguments.gold,
+        settings=settings,
+        results=arguments.results,
+        config_dir=arguments.config_dir,
+    )
+    if arguments.json:
+        _print_json(scores.convert_dtypes(convert_floating=False).to_dict("records"))
+    else:
+        print(format_summary(summarize(scores)))
+    return 0 if scores["status"].isin(["done", "skipped"]).all() else 1
+
+
+def infer(arguments: Namespace) -> int:
+    require(
+        sets(arguments.overrides, "method"),
+        "Name a method, as in method=onidsc. See `scintime-bench list`.",
+    )
+    output = arguments.output
+    require(
+        output.parent.is_dir(), f"There is no folder {output.parent} to write {output.name} in."
+    )
+    require(not output.is_dir(), f"{output} is a folder. Name a file with -o.")
+    for source in (arguments.expression, arguments.pseudotime, arguments.regulators):
+        require(
+            source is None or source.resolve() != output.resolve(),
+            f"{output} is one of the inputs. Name another file with -o.",
+        )
+    sweep = _compose_one(arguments)
+    row = sweep.rows[0]
+    network = infer_one(
+        row.inference, row.dataset, seed=row.seed, n_threads=sweep.settings.n_threads
+    )
+    write_edges(network, output)
+    logger.info("Wrote %s.", output)
+    return 0
+
+
+def score(arguments: Namespace) -> int:
+    gold = arguments.gold_standard
+    row = _compose_one(arguments, gold_standard=Path(gold) if Path(gold).is_file() else gold).rows[
+        0
+    ]
+    has_dataset = arguments.expression or sets(arguments.overrides, "dataset")
+    require(
+        has_dataset or not arguments.regulators,
+        "--regulators needs the dataset's genes. Add --expression.",
+    )
+    dataset, loader = row.dataset if has_dataset else None, Loader()
+    metrics = score_one(
+        read_network(arguments.edges, encoding=row.config["encoding"]),
+        loader.gold_standard(row.gold_standard, dataset),
+        dataset and loader.dataset(dataset),
+        row.scoring,
+    )
+    if arguments.json:
+        _print_json(metrics)
+    else:
+        shown = {
+            name: f"{value:,}" if isinstance(value, int) else f"{value:.4f}"
+            for name, value in metrics.items()
+        }
+        print(format_columns(list(shown.items())))
+    return 0
+
+
+def list_(arguments: Namespace) -> int:
+    options = list_options(arguments.group, config_dir=arguments.config_dir)
+    if arguments.json:
+        _print_json(options.to_dict("records"))
+        return 0
+    tables = [
+        f"{group}=\n"
+        + format_columns([["", *row] for row in rows[["name", "description"]].to_numpy()])
+        for group, rows in options.groupby("group", sort=False)
+    ]
+    print("\n\n".join(tables))
+    return 0
+
+
+def simulate(arguments: Namespace) -> int:
+    overrides = [f"dataset.{text.removeprefix('dataset.')}" for text in arguments.overrides]
+    row, loader = compose_row(overrides, given={"dataset": ["simulated"]}).rows[0], Loader()
+    gold_standard = loader.gold_standard(row.gold_standard, row.dataset)
+    write_beeline_folder(arguments.output, loader.dataset(row.dataset), gold_standard)
+    command = [
+        "scintime-bench",
+        "run",
+        "--expression",
+        str(arguments.output),
+        "gold_standard.complete=true",
+    ]
+    logger.info("Wrote %s. To compare methods on it: %s", arguments.output, shlex.join(command))
+    return 0
+
+
+def ui(arguments: Namespace) -> int:
+    from scintime_bench.tracking.connect import ui_command
+
+    command, environment = ui_command(arguments.results.resolve(), port=arguments.port)
+    logger.info("Open http://127.0.0.1:%d in a browser. Ctrl-C stops the server.", arguments.port)
+    os.execve(command[0], command, environment)
+
+
+def _file_settings(arguments: Namespace) -> dict[str, Any]:
+    values = {key: getattr(arguments, name, None) for name, key in SETTING_OF_ARGUMENT.items()}
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _as_axes(settings: dict[str, Any]) -> dict[str, list[Any]]:
+    return {key: [value] for key, value in settings.items()}
+
+
+def _compose_one(arguments: Namespace, **settings: Any) -> Sweep:
+    given = _as_axes(_file_settings(arguments) | settings)
+    return compose_row(arguments.overrides, given=given, config_dir=arguments.config_dir)
+
+
+def _print_json(value: object) -> None:
+    print(json.dumps(plain(value), indent=2))
+
+
+VERBS: dict[str, Callable[[Namespace], int]] = {
+    "run": run,
+    "infer": infer,
+    "score": score,
+    "list": list_,
+    "simulate": simulate,
+    "ui": ui,
+}

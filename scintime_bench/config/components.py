@@ -1,0 +1,163 @@
+"""Turn one option of a group into its full settings, and those into something that runs.
+
+Each option stands for a function. Its settings are the function's keyword-only parameters.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from inspect import Parameter
+from pathlib import Path
+from typing import Any
+
+from scintime_bench.config.options import Node, Options, literal
+from scintime_bench.core.dataset import Dataset
+from scintime_bench.core.errors import InputError, pick, require
+from scintime_bench.core.gold_standard import GoldStandard
+from scintime_bench.data.beeline import BEELINE_FILES
+from scintime_bench.data.pseudotime import ORDERINGS
+from scintime_bench.data.sources import SOURCES, load_source
+from scintime_bench.engine.discover import find_plugins, load_plugin
+from scintime_bench.engine.signature import (
+    check_settings,
+    requested_inputs,
+    setting_parameters,
+    with_defaults,
+)
+from scintime_bench.workflows.rows import Choice
+
+
+@dataclass(frozen=True, eq=False)
+class Component:
+    """An option with every default filled in."""
+
+    name: str
+    settings: Node
+    bind: Callable[[str, Node], Any]
+    """Takes the name and the settings after overrides; gives a `Choice` or a `Method`."""
+    about: Node = field(default_factory=dict)
+    """What describes the option and cannot be overridden, such as its source or citation."""
+
+
+def read_option(
+    options: Options, group: str, value: object, from_file: Callable[[Path], Node]
+) -> tuple[str, Node]:
+    """Return the name and config of an option or, if `value` is a path, of that file."""
+    path = Path(str(value))
+    if not isinstance(value, Path) and (options.has(group, str(value)) or not _is_path(path)):
+        return str(value), options.read(group, str(value))
+    require(path.exists(), f"There is no file {path}. Check the {group}'s path.")
+    name = path.resolve().name.removesuffix(".gz")
+    if name.startswith("ExpressionData."):
+        name = path.resolve().parent.name
+    return (Path(name).stem if path.is_file() and "." in name else name), from_file(path)
+
+
+def _is_path(path: Path) -> bool:
+    return path.exists() or len(path.parts) > 1 or path.suffix in (".py", ".csv", ".tsv", ".txt")
+
+
+def split_about(node: Node, *keys: str) -> tuple[Node, Node]:
+    """Part the keys that describe an option from its settings."""
+    about = {key: node[key] for key in ("description", "citation", *keys) if key in node}
+    return about, {key: value for key, value in node.items() if key not in about}
+
+
+def _component(
+    name: str,
+    parameters: Mapping[str, Parameter],
+    values: Node,
+    make: Callable[..., Any],
+    *,
+    group: str,
+    about: Node,
+) -> Component:
+    """Describe a `Choice` that calls `make` with the checked settings."""
+    owner = f"The {group} {name!r}"
+    if "encoding" in parameters:
+        values = {"encoding": "${encoding}"} | values
+
+    def bind(name: str, settings: Node) -> Choice:
+        return Choice(name, partial(make, name, check_settings(parameters, settings, owner=owner)))
+
+    return Component(name, with_defaults(parameters, values, owner=owner), bind, about)
+
+
+def dataset_component(value: object, options: Options) -> Component:
+    """Describe a dataset given by name, as a file, as a BEELINE folder, or as an object."""
+    if isinstance(value, Dataset):
+        return _dataset_in_memory(value)
+    name, node = read_option(options, "dataset", value, _dataset_files)
+    about, values = split_about({"source": "table"} | node, "source", "gold_standard")
+    source = pick("dataset source", about["source"], SOURCES)
+    own = setting_parameters(source)
+
+    def make(name: str, settings: Node) -> tuple[Dataset, GoldStandard | None]:
+        common = {key: value for key, value in settings.items() if key not in own}
+        return load_source(name, partial(source, **{key: settings[key] for key in own}), **common)
+
+    parameters = setting_parameters(source, load_source)
+    return _component(name, parameters, values, make, group="dataset", about=about)
+
+
+def _dataset_files(path: Path) -> Node:
+    if not path.is_dir():
+        return {"expression": literal(str(path))}
+    return {
+        key: literal(str(path / file))
+        for key, file in BEELINE_FILES.items()
+        if key == "expression" or (path / file).is_file()
+    }
+
+
+def _dataset_in_memory(dataset: Dataset) -> Component:
+    common = setting_parameters(load_source)
+    values = {key: getattr(dataset, key) for key in ("markers", "normalize", "recall_limit")}
+
+    def make(name: str, settings: Node) -> tuple[Dataset, None]:
+        return replace(dataset, name=name, **settings), None
+
+    parameters = {key: common[key] for key in values}
+    return _component(dataset.name, parameters, values, make, group="dataset", about={})
+
+
+def pseudotime_component(value: object, options: Options) -> Component:
+    """Describe a way to order cells."""
+    node = options.read("pseudotime", str(value))
+    about, values = split_about({"ordering": value} | node, "ordering")
+    ordering = pick("ordering", about["ordering"], ORDERINGS)
+
+    def make(name: str, settings: Node, dataset: Dataset) -> Any:
+        return ordering(dataset, **settings)
+
+    parameters = setting_parameters(ordering)
+    return _component(str(value), parameters, values, make, group="pseudotime", about=about)
+
+
+def gold_standard_component(value: object, options: Options) -> Component:
+    """Describe a gold standard given by name, as a file, or as an object."""
+    if isinstance(value, GoldStandard):
+        return _component(value.name, {}, {}, lambda *_: value, group="gold_standard", about={})
+    builders = find_plugins("gold_standards")
+    if isinstance(value, str) and value in builders and not options.has("gold_standard", value):
+        name, node = value, {"builder": value}
+    else:
+        name, node = read_option(
+            options, "gold_standard", value, lambda path: {"file": literal(str(path))}
+        )
+    about, values = split_about({"builder": "edge_table"} | node, "builder")
+    build = load_plugin(pick("gold standard builder", about["builder"], builders), "build").build
+    inputs = requested_inputs(build, ("dataset", "planted"))
+
+    def make(
+        name: str, settings: Node, dataset: Dataset | None, planted: GoldStandard | None
+    ) -> GoldStandard:
+        if inputs.get("dataset") and dataset is None:
+            raise InputError(
+                f"Gold standard {name!r} is built for a dataset. Name one with dataset=."
+            )
+        available = {"dataset": dataset, "planted": planted}
+        return replace(build(**{key: available[key] for key in inputs}, **settings), name=name)
+
+    parameters = setting_parameters(build)
+    return _component(name, parameters, values, make, group="gold_standard", about=about)

@@ -1,0 +1,58 @@
+"""Key a job by its code, its parameters and only the inputs that it asked for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from scintime_bench.core.dataset import Dataset
+from scintime_bench.core.errors import require
+from scintime_bench.core.method import Job, Method
+from scintime_bench.engine.fingerprint import code_fingerprint, digest
+from scintime_bench.engine.inputs import check_suitable
+
+
+def expression_digest(dataset: Dataset) -> str:
+    """Hash the matrix, its names, and how it is scaled."""
+    scale = (dataset.is_counts, dataset.is_counts and dataset.normalize)
+    return digest(dataset.expression, dataset.cells, dataset.genes, scale)
+
+
+def plan_job(
+    method: Method,
+    dataset: Dataset,
+    *,
+    expression: str,
+    pseudotime: pd.DataFrame | None,
+    seed: int,
+    members: Sequence[Job] = (),
+) -> Job:
+    """Describe one inference on a dataset sorted by name, whose digest is `expression`."""
+    require(0 <= seed < 2**32, f"seed={seed} is out of range. Use 0 to {2**32 - 1}.")
+    check_suitable(method, dataset)
+    metadata = dataset.metadata if "metadata" in method.inputs else pd.DataFrame()
+    digests = {"expression": expression}
+    if dataset.regulators is not None:
+        digests["regulators"] = digest(dataset.regulators)
+    if pseudotime is not None:
+        digests["pseudotime"] = digest(pseudotime)
+    if not metadata.empty:
+        digests["metadata"] = digest(metadata.astype(str))
+    key = digest(
+        _engine_fingerprint(),
+        method.fingerprint,
+        dict(method.params),
+        digests,
+        seed if "seed" in method.inputs else None,
+        [member.key for member in members],
+    )
+    dataset = replace(dataset, pseudotime=pseudotime, metadata=metadata)
+    return Job(method, dataset, seed, key, digests, tuple(members))
+
+
+@cache
+def _engine_fingerprint() -> str:
+    """Hash the code that prepares a method's inputs and merges its results."""
+    return code_fingerprint(Path(__file__).with_name("infer.py"))

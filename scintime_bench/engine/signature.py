@@ -1,0 +1,83 @@
+"""Read what a function needs from its signature: positional inputs and keyword-only settings."""
+
+import inspect
+from collections.abc import Callable, Collection, Mapping
+from inspect import Parameter
+from typing import Any
+
+from scintime_bench.core.errors import InputError, quote_some, suggest
+
+
+def requested_inputs(function: Callable[..., Any], valid: Collection[str]) -> dict[str, bool]:
+    """Map each positional name to whether the function cannot do without that input."""
+    inputs = {}
+    for name, parameter in inspect.signature(function).parameters.items():
+        if parameter.kind is Parameter.KEYWORD_ONLY:
+            continue
+        if name not in valid or parameter.kind is not Parameter.POSITIONAL_OR_KEYWORD:
+            raise InputError(
+                f"{inspect.getfile(inspect.unwrap(function))} asks for the input {name!r}, but the "
+                f"inputs are {quote_some(valid, limit=20)}. Put settings after a `*`."
+            )
+        inputs[name] = parameter.default is Parameter.empty
+    return inputs
+
+
+def setting_parameters(*functions: Callable[..., Any]) -> dict[str, Parameter]:
+    """Return the keyword-only parameters of the functions."""
+    return {
+        name: parameter
+        for function in functions
+        for name, parameter in inspect.signature(function).parameters.items()
+        if parameter.kind is Parameter.KEYWORD_ONLY
+    }
+
+
+def with_defaults(
+    parameters: Mapping[str, Parameter], values: Mapping[str, Any], *, owner: str
+) -> dict[str, Any]:
+    """Lay `values` over the defaults. A setting with neither is "???", as in Hydra."""
+    for name in values:
+        if name not in parameters:
+            raise InputError(f"{owner} has no setting {name!r}. {suggest(name, parameters)}")
+    return {
+        name: values.get(name, "???" if parameter.default is Parameter.empty else parameter.default)
+        for name, parameter in parameters.items()
+    }
+
+
+def check_settings(
+    parameters: Mapping[str, Parameter], values: Mapping[str, Any], *, owner: str
+) -> dict[str, Any]:
+    """Return every setting, with each given value checked against its annotation."""
+    settings = with_defaults(parameters, values, owner=owner)
+    for name, value in settings.items():
+        if isinstance(value, str) and value == "???":
+            raise InputError(f"{owner} needs a value for its setting {name!r}.")
+        default = parameters[name].default
+        # Configs turn tuples into lists, which must not make a default look like a new value.
+        if repr(value).replace("[", "(").replace("]", ")") == repr(default):
+            settings[name] = default
+        else:
+            settings[name] = _convert(value, parameters[name], owner)
+    return settings
+
+
+def _convert(value: Any, parameter: Parameter, owner: str) -> Any:
+    if parameter.annotation is Parameter.empty or isinstance(parameter.annotation, str):
+        return value
+    from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+    config = ConfigDict(
+        arbitrary_types_allowed=True, allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+    adapter = TypeAdapter(parameter.annotation, config=config)
+    try:
+        return adapter.validate_python(value)
+    except ValidationError as error:
+        reason = error.errors()[0]["msg"]
+    try:
+        # One value stands for a list of one, so that `penalties=0.01,0.02` sweeps.
+        return adapter.validate_python([value])
+    except ValidationError:
+        raise InputError(f"{owner} cannot take {parameter.name}={value!r}. {reason}.") from None

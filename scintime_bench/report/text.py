@@ -1,0 +1,51 @@
+"""Plain-text tables for a terminal. They are never cut or wrapped, so they can be piped."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from scintime_bench.scoring.metrics import HEADLINE_METRICS
+
+
+def format_summary(summary: pd.DataFrame) -> str:
+    """Lay out `summarize`'s lines, a table for each benchmark, with the random level in its rank."""
+    tables = []
+    for benchmark, lines in summary.groupby("benchmark", sort=False):
+        entries = lines.to_dict("records")
+        levels = [entries[0][f"random_{name}"] for name in HEADLINE_METRICS]
+        rows = [_entry_cells(entry) for entry in entries]
+        n_above = int((lines[HEADLINE_METRICS[0]] > levels[0]).sum())
+        rows.insert(n_above, ["(random level)", *(f"{level:.3f}" for level in levels), "", "", ""])
+        header = ["method", *HEADLINE_METRICS, "runtime_s", "n", ""]
+        tables.append(f"{benchmark}\n{format_columns([header, *rows])}")
+    return (
+        "\n\n".join(tables)
+        + "\n\nMean ± sd over n seeds; a deterministic method has n = 1. * marks a control."
+    )
+
+
+def _entry_cells(entry: Mapping[Any, Any]) -> list[str]:
+    return [
+        entry["entry"] + (" *" if entry["control"] else ""),
+        *(format_mean(entry[name], entry[f"{name}_sd"]) for name in HEADLINE_METRICS),
+        "-" if pd.isna(entry["runtime_s"]) else f"{entry['runtime_s']:.2f}",
+        str(entry["n"]),
+        entry["problems"],
+    ]
+
+
+def format_mean(mean: float, sd: float) -> str:
+    """Write a mean with its sd, if it has one."""
+    if pd.isna(mean):
+        return "-"
+    return f"{mean:.3f}" if pd.isna(sd) else f"{mean:.3f} ± {sd:.3f}"
+
+
+def format_columns(rows: Sequence[Sequence[str]]) -> str:
+    """Pad cells so that their columns line up."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+        for row in rows
+    )

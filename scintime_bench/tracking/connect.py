@@ -1,0 +1,98 @@
+"""Open MLflow: the SQLite store in a results folder, or the address that the user set."""
+
+import logging
+import os
+import sqlite3
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from filelock import FileLock
+
+from scintime_bench.core.errors import InputError, require
+
+from mlflow import MlflowClient
+from mlflow.exceptions import MlflowException
+from sqlalchemy.exc import SQLAlchemyError
+
+logger = logging.getLogger(__name__)
+
+DATABASE = "mlflow.db"
+ARTIFACTS = "artifacts"
+
+
+def connect(results: Path, *, uri: str | None, experiment: str) -> tuple[MlflowClient, str]:
+    """Return a client and the experiment's id, creating the store and the experiment if need be."""
+    uri = uri or os.getenv("MLFLOW_TRACKING_URI")
+    try:
+        # Two processes that create one store or one experiment at the same time crash.
+        with FileLock(results / ".lock"):
+            client = MlflowClient(uri or local_uri(results))
+            found = client.get_experiment_by_name(experiment)
+            if found is None:
+                # A server keeps its own artifacts. A database has no place for them.
+                is_server = bool(uri and uri.startswith(("http", "databricks")))
+                location = None if is_server else (results / ARTIFACTS).as_uri()
+                return client, client.create_experiment(experiment, location)
+    except (MlflowException, SQLAlchemyError, ImportError) as error:
+        reason = " ".join(str(error).split())[:300]
+        raise InputError(
+            f"Cannot open the MLflow store: {reason} Check tracking_uri and MLFLOW_TRACKING_URI."
+        ) from error
+    require(
+        found.lifecycle_stage == "active",
+        f"The MLflow experiment {experiment!r} was deleted. Restore it, or set tracking_experiment=NAME.",
+    )
+    return client, found.experiment_id
+
+
+def local_uri(results: Path) -> str:
+    """Return the address of the folder's own store, ready for use. Hold the folder's lock."""
+    database = results / DATABASE
+    if not database.exists():
+        logger.info("Creating the MLflow store in %s.", results)
+        # A store killed while being created never opens, so it gets its name only when whole.
+        with tempfile.TemporaryDirectory(prefix=".creating-", dir=results) as folder:
+            partial = Path(folder, DATABASE)
+            MlflowClient(_sqlite_uri(partial)).search_experiments()
+            partial.replace(database)
+    _follow_move(database, (results / ARTIFACTS).as_uri())
+    return _sqlite_uri(database)
+
+
+def _sqlite_uri(database: Path) -> str:
+    return f"sqlite:///{database}"
+
+
+def _follow_move(database: Path, location: str) -> None:
+    """Point artifact paths, which MLflow stores absolute, at where the folder is now."""
+    with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
+        stale = connection.execute(
+            "SELECT experiment_id FROM experiments WHERE artifact_location LIKE ? "
+            "AND artifact_location != ?",
+            (f"file://%/{ARTIFACTS}", location),
+        ).fetchall()
+        for (experiment_id,) in stale:
+            connection.execute(
+                "UPDATE experiments SET artifact_location = ? WHERE experiment_id = ?",
+                (location, experiment_id),
+            )
+            connection.execute(
+                "UPDATE runs SET artifact_uri = ? || '/' || run_uuid || '/artifacts' "
+                "WHERE experiment_id = ?",
+                (location, experiment_id),
+            )
+
+
+def ui_command(results: Path, *, port: int) -> tuple[list[str], dict[str, str]]:
+    """Return the arguments and environment that start MLflow's interface on loopback."""
+    require(
+        (results / DATABASE).is_file(),
+        f"{results} holds no MLflow store. Run a sweep first, or name its folder with --results.",
+    )
+    with FileLock(results / ".lock"):
+        uri = local_uri(results)
+    arguments = [sys.executable, "-P", "-m", "mlflow", "ui", "--backend-store-uri", uri]
+    arguments += ["--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
+    return arguments, os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}

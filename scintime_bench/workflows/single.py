@@ -1,0 +1,33 @@
+"""One inference, or one scoring, in this process."""
+
+from scintime_bench.core.dataset import Dataset
+from scintime_bench.core.gold_standard import GoldStandard
+from scintime_bench.core.method import Job
+from scintime_bench.core.network import Network
+from scintime_bench.core.parallel import count_threads, use_threads
+from scintime_bench.engine.infer import infer_network
+from scintime_bench.scoring.candidates import find_candidates
+from scintime_bench.scoring.metrics import evaluate
+from scintime_bench.workflows.loader import Loader
+from scintime_bench.workflows.rows import Choice, Inference, Scoring
+
+
+def infer_one(
+    inference: Inference, dataset: Choice, *, seed: int, n_threads: int | None
+) -> Network:
+    """Infer the network that a sweep would, without storing it."""
+
+    def infer(job: Job) -> Network:
+        return infer_network(job, [infer(member) for member in job.members])
+
+    with use_threads(count_threads(n_threads)):
+        return infer(Loader().job(inference, dataset, seed))
+
+
+def score_one(
+    network: Network, gold_standard: GoldStandard, dataset: Dataset | None, scoring: Scoring
+) -> dict[str, float]:
+    """Return the metrics by name."""
+    candidates = find_candidates(gold_standard, dataset)
+    limit = scoring.recall_limit_for(dataset)
+    return evaluate(network, candidates, recall_limit=limit, rank_by=scoring.rank_by).metrics
