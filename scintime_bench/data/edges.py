@@ -1,0 +1,156 @@
+"""Networks and gold standards, from files and from values in memory."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from scintime_bench.core.errors import InputError, quote_some, require
+from scintime_bench.core.gold_standard import GoldStandard
+from scintime_bench.core.network import Network
+from scintime_bench.data import edge_matrix
+from scintime_bench.data.edge_list import EdgeList, edges_from_frame, edges_from_table
+from scintime_bench.data.labels import find_dates
+from scintime_bench.data.table import read_table
+from scintime_bench.data.write import write_edges
+
+__all__ = ["as_gold_standard", "as_network", "read_gold_standard", "read_network", "write_edges"]
+
+logger = logging.getLogger(__name__)
+
+PAIR = ["regulator", "target"]
+
+
+def read_network(path: str | Path, *, encoding: str = "utf-8-sig") -> Network:
+    """Read predicted edges: an edge list gives a sparse network, and a matrix a dense one."""
+    found = _read_file(path, encoding, is_prediction=True)
+    return found if isinstance(found, Network) else _build_network(found, str(path))
+
+
+def as_network(value: object) -> Network:
+    """Accept a `Network`, an edge table or a regulators x targets frame."""
+    source = "The network"
+    found = _read_value(value, source, is_prediction=True)
+    return found if isinstance(found, Network) else _build_network(found, source)
+
+
+def read_gold_standard(
+    path: str | Path,
+    *,
+    name: str | None = None,
+    complete: bool = False,
+    encoding: str = "utf-8-sig",
+) -> GoldStandard:
+    """Read true edges. The name defaults to the file's, without `.csv` or `.csv.gz`."""
+    name = name or Path(Path(path).name.removesuffix(".gz")).stem
+    found = _read_file(path, encoding, is_prediction=False)
+    return _build_gold_standard(found, name=name, complete=complete, path=str(path))
+
+
+def as_gold_standard(
+    value: object, *, name: str = "gold_standard", complete: bool = False
+) -> GoldStandard:
+    """Accept a `GoldStandard`, which is kept as it is, or what `as_network` accepts."""
+    if isinstance(value, GoldStandard):
+        return value
+    found = _read_value(value, f"Gold standard {name!r}", is_prediction=False)
+    return _build_gold_standard(found, name=name, complete=complete)
+
+
+def _read_file(path: str | Path, encoding: str, *, is_prediction: bool) -> Network | EdgeList:
+    table = read_table(path, encoding=encoding)
+    if edge_matrix.is_matrix_table(table):
+        return edge_matrix.network_from_table(table)
+    return edges_from_table(table, is_prediction=is_prediction)
+
+
+def _read_value(value: object, source: str, *, is_prediction: bool) -> Network | EdgeList:
+    if isinstance(value, Network):
+        return value
+    if not isinstance(value, pd.DataFrame):
+        raise InputError(
+            f"{source} is of type {type(value).__name__}. Give a DataFrame: regulators x targets, "
+            "or with the columns regulator, target and weight."
+        )
+    if value.index.nlevels == 2:
+        value = value.reset_index(allow_duplicates=True)
+    if edge_matrix.is_matrix_frame(value):
+        return edge_matrix.network_from_frame(value, source)
+    return edges_from_frame(value, source, is_prediction=is_prediction)
+
+
+def _build_network(edges: EdgeList, source: str) -> Network:
+    """Of a pair's several weights, keep the largest in magnitude."""
+    weights = edges.weights
+    if weights is None:
+        weights = np.ones(len(edges.regulators))
+        if len(weights):
+            logger.warning("%s has no weights, so all of its edges tie.", source)
+    if edges.signs is not None:
+        weights = np.where(edges.signs, np.copysign(weights, edges.signs), weights)
+    rows, regulators = pd.factorize(edges.regulators, sort=True)
+    columns, targets = pd.factorize(edges.targets, sort=True)
+    pairs = pd.Index(rows * len(targets) + columns)
+    if not pairs.is_unique:
+        # The weight itself breaks a tie between +w and -w, so that row order never matters.
+        order = np.lexsort((-weights, -np.abs(weights)))
+        kept = order[~pairs[order].duplicated()]
+        logger.info("%s: merged %d duplicate rows.", source, len(pairs) - len(kept))
+        rows, columns, weights = rows[kept], columns[kept], weights[kept]
+    matrix = sparse.csr_array((weights, (rows, columns)), shape=(len(regulators), len(targets)))
+    matrix.eliminate_zeros()
+    return Network(matrix, pd.Index(regulators), pd.Index(targets))
+
+
+def _build_gold_standard(
+    edges: Network | EdgeList, *, name: str, complete: bool, path: str = ""
+) -> GoldStandard:
+    source = path or f"Gold standard {name!r}"
+    if isinstance(edges, Network):
+        listed = edges.edges()
+        edges = EdgeList(*(listed[column].to_numpy() for column in (*PAIR, "weight")))
+    weights = np.ones(len(edges.regulators)) if edges.weights is None else edges.weights
+    signs = edges.signs
+    if signs is None:
+        # Weights that are all positive are scores or labels, and say nothing about activation.
+        signs = np.sign(weights).astype(np.int64) * (weights < 0).any()
+    rows = pd.DataFrame(
+        {
+            "regulator": edges.regulators,
+            "target": edges.targets,
+            "sign": signs,
+            "true": weights != 0,
+        }
+    )
+    pairs = _merge_rows(rows, source)
+    is_true = pairs.pop("true")
+    require(is_true.any(), f"{source} has no true edge between two genes. Check the file.")
+    false_edges = None
+    if not is_true.all() and np.isin(weights, (-1, 0, 1)).all():
+        false_edges = pairs.loc[~is_true, PAIR].reset_index(drop=True)
+    elif not is_true.all():
+        logger.info("%s: left out %d pairs of weight 0.", source, (~is_true).sum())
+    # Published gold standards have these, so unlike in expression data they are no error.
+    if dates := find_dates(pd.unique(pairs[PAIR].to_numpy().ravel())):
+        logger.warning("%s has gene names that became dates: %s.", source, quote_some(dates))
+    return GoldStandard(name, pairs[is_true].reset_index(drop=True), complete, false_edges, path)
+
+
+def _merge_rows(rows: pd.DataFrame, source: str) -> pd.DataFrame:
+    """Return a sorted row a pair, without self-loops. Opposite signs merge to unknown."""
+    is_loop = rows["regulator"] == rows["target"]
+    grouped = rows[~is_loop].groupby(PAIR)
+    lowest, highest = grouped.min(), grouped.max()
+    if len(disputed := lowest.index[lowest["true"] != highest["true"]]):
+        raise InputError(
+            f"{source} lists {disputed[0][0]!r} -> {disputed[0][1]!r} as both true and false. "
+            "Keep one of its rows."
+        )
+    n_loops, n_duplicates = is_loop.sum(), (~is_loop).sum() - len(lowest)
+    if n_loops or n_duplicates:
+        logger.info(
+            "%s: merged %d duplicate rows and dropped %d self-loops.", source, n_duplicates, n_loops
+        )
+    return highest.assign(sign=np.sign(lowest["sign"] + highest["sign"])).reset_index()
