@@ -1,0 +1,50 @@
+"""scInTime: how each edge of a principal-component regression changes along pseudotime."""
+
+from typing import Literal
+
+import pandas as pd
+
+from scintime_bench.algorithms.correlation import unit_columns
+from scintime_bench.algorithms.edge_trends import summarize_windows
+from scintime_bench.algorithms.residuals import pearson_residuals
+
+CITATION = "Xu et al., Genes 13:371 (2022)"
+
+
+def infer(
+    expression: pd.DataFrame,
+    pseudotime: pd.Series,
+    regulators: pd.Index,
+    counts: pd.DataFrame | None = None,
+    *,
+    n_windows: int = 10,
+    n_components: int = 5,
+    standardize: bool = False,
+    window_size: int | None = None,
+    summary: Literal["slope", "mean"] = "slope",
+) -> pd.DataFrame:
+    """Return regulators x targets slopes, whose sign is a trend and not activation or repression.
+
+    Counts become Pearson residuals, and other data z-scores, once over all cells. `standardize`
+    also z-scores within each window, as scTenifoldNet does. `summary="mean"` averages the windows'
+    networks instead. A regulator list restricts the predictors, as it does in GENIE3: components
+    come from the listed genes alone, so the result is not a subset of the full network's rows.
+    """
+    genes, times = expression.columns, pseudotime.loc[expression.index].to_numpy()
+    if counts is None:
+        # These are z-scores up to a factor that all genes share, and that pcNet ignores.
+        values = unit_columns(expression.to_numpy())
+    else:
+        has_counts = counts.to_numpy().any(axis=1)
+        values, times = pearson_residuals(counts.to_numpy())[has_counts], times[has_counts]
+    weights = summarize_windows(
+        values,
+        times,
+        genes.get_indexer(regulators),
+        n_windows=n_windows,
+        n_components=n_components,
+        standardize=standardize,
+        window_size=window_size,
+        summary=summary,
+    )
+    return pd.DataFrame(weights, index=regulators, columns=genes, copy=False)
