@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -57,21 +58,35 @@ def make_dataset(
         "counts" if is_counts else "not counts",
     )
     metadata = pd.DataFrame() if metadata is None else _join(metadata, cells, "metadata", source)
-    return Dataset(
+    dataset = Dataset(
         name=name,
         expression=matrix,
         cells=cells,
         genes=genes,
         is_counts=is_counts,
-        pseudotime=None
-        if pseudotime is None
-        else _as_branches(pseudotime, cells, metadata, source),
-        regulators=None if listed is None else _match_regulators(listed, genes, source),
         markers=tuple(_distinct_names(markers)),
         metadata=metadata,
         normalize=normalize,
         recall_limit=recall_limit,
     )
+    return with_inputs(dataset, pseudotime=pseudotime, regulators=listed)
+
+
+def with_inputs(
+    dataset: Dataset,
+    *,
+    pseudotime: pd.Series | pd.DataFrame | np.ndarray | str | None = None,
+    regulators: Iterable[str] | None = None,
+) -> Dataset:
+    """Return the dataset with this pseudotime and these regulators. None keeps its own."""
+    source = f"Dataset {dataset.name!r}"
+    if pseudotime is not None:
+        branches = _as_branches(pseudotime, dataset.cells, dataset.metadata, source)
+        dataset = replace(dataset, pseudotime=branches)
+    if regulators is not None:
+        matched = _match_regulators(_distinct_names(regulators), dataset.genes, source)
+        dataset = replace(dataset, regulators=matched)
+    return dataset
 
 
 def _distinct_names(names: Iterable[object]) -> list[str]:
@@ -83,13 +98,14 @@ def _is_transposed(
 ) -> bool:
     if isinstance(pseudotime, pd.Series | pd.DataFrame):
         named = pseudotime.index.map(str)
-        return bool(named.isin(columns).sum() > named.isin(rows).sum())
-    if not regulators or (locate(regulators, columns.unique()) >= 0).any():
-        return False
+        return _count_among(named, columns) > _count_among(named, rows)
     # Numbers would match a default index by chance.
-    return bool(
-        (locate([name for name in regulators if not name.isdecimal()], rows.unique()) >= 0).any()
-    )
+    symbols = [name for name in regulators or () if not name.isdecimal()]
+    return _count_among(symbols, rows) > 0 and _count_among(symbols, columns) == 0
+
+
+def _count_among(names: Iterable[str], labels: pd.Index) -> int:
+    return int(np.count_nonzero(locate(names, labels.unique()) >= 0))
 
 
 def _join(table: pd.DataFrame, cells: pd.Index, what: str, source: str) -> pd.DataFrame:
@@ -97,8 +113,10 @@ def _join(table: pd.DataFrame, cells: pd.Index, what: str, source: str) -> pd.Da
     require(isinstance(table, pd.DataFrame), f"{source}: give the {what} as a DataFrame.")
     require(len(table), f"{source}: the {what} has no rows. Give it a row a cell.")
     names = as_names(table.index, f"{source}: in the {what}, cell")
-    require_unique(names, f"{source}: in the {what}, cells")
-    is_known = names.isin(cells)
+    positions = locate(names, cells)
+    is_known = positions >= 0
+    matched = cells[positions[is_known]]
+    require_unique(matched, f"{source}: in the {what}, cells")
     require(
         is_known.any(),
         f"{source}: the {what} shares no cell names with the expression "
@@ -107,9 +125,12 @@ def _join(table: pd.DataFrame, cells: pd.Index, what: str, source: str) -> pd.Da
     if not is_known.all():
         logger.warning(
             "%s: %d cells of the %s have no expression: %s.",
-            *(source, (~is_known).sum(), what, quote_some(names[~is_known])),
+            source,
+            (~is_known).sum(),
+            what,
+            quote_some(names[~is_known]),
         )
-    return table.set_axis(names).reindex(cells)
+    return table[is_known].set_axis(matched).reindex(cells)
 
 
 def _as_branches(value: Any, cells: pd.Index, metadata: pd.DataFrame, source: str) -> pd.DataFrame:
@@ -145,7 +166,9 @@ def _as_branches(value: Any, cells: pd.Index, metadata: pd.DataFrame, source: st
     if n_off := (~is_on.any(axis=1)).sum():
         logger.warning(
             "%s: %d of %d cells are on no branch; methods that use pseudotime leave them out.",
-            *(source, n_off, len(cells)),
+            source,
+            n_off,
+            len(cells),
         )
     return branches.drop(columns=empty)
 
@@ -161,6 +184,9 @@ def _match_regulators(names: list[str], genes: pd.Index, source: str) -> pd.Inde
     if absent := [name for name, position in zip(names, positions, strict=True) if position < 0]:
         logger.warning(
             "%s: %d of %d regulators are not among the genes: %s.",
-            *(source, len(absent), len(names), quote_some(absent)),
+            source,
+            len(absent),
+            len(names),
+            quote_some(absent),
         )
     return genes[np.unique(positions[positions >= 0])]

@@ -1,14 +1,14 @@
 """Find the regulator, target, weight and sign of each edge, in a file or in a DataFrame."""
 
 import logging
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from scintime_bench.core.errors import InputError, quote_some, require
-from scintime_bench.data.headers import find_roles, is_significance, names_both_genes, simplify
+from scintime_bench.data.edge_roles import Content, assign_roles
+from scintime_bench.data.headers import find_roles, names_both_genes
 from scintime_bench.data.labels import as_names
 from scintime_bench.data.layout import MISSING, is_number
 from scintime_bench.data.numeric import parse_numbers
@@ -27,6 +27,7 @@ SIGNS = (
     | dict.fromkeys(("0", "0.0", "?", "+-", "unknown", *MISSING), 0)
 )
 TRUTH_VALUES = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
+N_SAMPLED_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -45,21 +46,10 @@ def edges_from_table(table: Table, *, is_prediction: bool) -> EdgeList:
     source = str(table.path)
     table = _take_header(table)
     header = list(table.header) or [""] * len(table.columns)
-    words = {
-        column: {text.casefold() for text in set(table.texts(column))}
-        for column in range(len(header))
-        if table.holds_text(column)
-    }
-    truths = [column for column in words if words[column] <= TRUTH_VALUES.keys()]
-    numeric = [column for column in range(len(header)) if column not in words or column in truths]
-    signed = [column for column in words if words[column] <= SIGNS.keys()]
-    roles = _assign_roles(header, numeric, signed, source, is_prediction=is_prediction)
+    contents = [_table_content(table, column) for column in range(len(header))]
+    roles = assign_roles(header, contents, source, is_prediction=is_prediction)
     regulators, targets = table.names(roles["regulator"]), table.names(roles["target"])
-    weights = None
-    if roles.get("weight") in truths:
-        weights = np.array([TRUTH_VALUES[text.casefold()] for text in table.texts(roles["weight"])])
-    elif "weight" in roles:
-        weights = parse_numbers(table, [roles["weight"]]).ravel()
+    weights = _parse_weights(table, roles["weight"]) if "weight" in roles else None
     signs = _parse_signs(table.texts(roles["sign"]), source) if "sign" in roles else None
     return EdgeList(regulators, targets, weights, signs)
 
@@ -68,23 +58,19 @@ def edges_from_frame(frame: pd.DataFrame, source: str, *, is_prediction: bool) -
     """Read the edge list in a DataFrame, by the same rules as in a file."""
     columns = [frame.iloc[:, position].infer_objects() for position in range(frame.shape[1])]
     header = [name if isinstance(name, str) else "" for name in frame.columns]
-    numeric = [
-        position
-        for position, column in enumerate(columns)
-        if pd.api.types.is_numeric_dtype(column) or frame.empty
-    ]
-    signed = [
-        position
-        for position, column in enumerate(columns)
-        if position not in numeric
-        and all(str(word).casefold() in SIGNS for word in column.unique())
-    ]
-    roles = _assign_roles(header, numeric, signed, source, is_prediction=is_prediction)
+    contents = list(map(_frame_content, columns))
+    roles = assign_roles(header, contents, source, is_prediction=is_prediction)
+    require(
+        names_both_genes(header) or not pd.api.types.is_float_dtype(columns[roles["target"]]),
+        f"{source} has values where names should be. Give numbers only, as regulators x targets, "
+        "or the columns regulator, target and weight.",
+    )
     regulators = as_names(columns[roles["regulator"]], f"{source}: regulator").to_numpy(object)
     targets = as_names(columns[roles["target"]], f"{source}: target").to_numpy(object)
     weights = None
     if "weight" in roles:
-        weights = columns[roles["weight"]].to_numpy(np.float64, na_value=np.nan)
+        numbers = pd.to_numeric(columns[roles["weight"]], errors="coerce")
+        weights = numbers.to_numpy(np.float64, na_value=np.nan)
         if len(bad := np.flatnonzero(~np.isfinite(weights))):
             raise InputError(
                 f"{source}: the weight of {regulators[bad[0]]!r} -> {targets[bad[0]]!r} is "
@@ -102,7 +88,6 @@ def _take_header(table: Table) -> Table:
     if any(is_number(field) or SIGNS.get(field.casefold()) for field in first):
         return table
     body = table.with_header()
-    # A header's word that turns up again below is a gene's name, as `TF` and `Gene1` can be.
     if names_both_genes(first):
         return body
     if len(body) and names_both_genes(body.row(0)) and not _recurs(body.with_header(), body.row(0)):
@@ -119,66 +104,35 @@ def _take_header(table: Table) -> Table:
 
 
 def _recurs(body: Table, row: list[str]) -> bool:
+    """Tell whether a row's words turn up again below: `TF` and `Gene1` can name genes too."""
     return any(not set(row[:2]).isdisjoint(body.texts(column)) for column in range(len(row[:2])))
 
 
-def _assign_roles(
-    header: list[str],
-    numeric: Collection[int],
-    signed: Collection[int],
-    source: str,
-    *,
-    is_prediction: bool,
-) -> dict[str, int]:
-    """Give columns their roles: by name where the header says, else by position and content."""
-    roles = find_roles(header)
-    # An unnamed column before named ones holds row numbers.
-    columns = range(1 if any(header) and not header[0] else 0, len(header))
-    if not names_both_genes(header):
-        described = [roles[role] for role in ("weight", "sign") if role in roles]
-        free = [column for column in columns if column not in signed and column not in described]
-        genes = dict(zip(("regulator", "target"), free, strict=False))
-        require(
-            len(genes) == 2
-            and all(roles.get(role, column) == column for role, column in genes.items())
-            and (genes["regulator"] in numeric) == (genes["target"] in numeric),
-            f"{source} needs a column of regulators and a column of targets. "
-            "Name them 'regulator' and 'target' in a header.",
-        )
-        roles |= genes
-    spare = [column for column in columns if column not in roles.values()]
-    if "sign" not in roles and (found := [column for column in spare if column in signed]):
-        roles["sign"] = found[0]
-    if "weight" in roles and roles["weight"] not in numeric:
-        column = roles.pop("weight")
-        if column in signed:
-            roles.setdefault("sign", column)
-        elif is_prediction:
-            raise InputError(f"{source}: {header[column]!r} holds text. Weights must be numbers.")
-    if "weight" not in roles:
-        candidates = [column for column in spare if column in numeric]
-        roles |= _guess_weight(header, candidates, source, is_prediction=is_prediction)
-    return roles
+def _table_content(table: Table, column: int) -> Content:
+    words = set(table.texts(column, limit=N_SAMPLED_ROWS))
+    return _content(words, is_numeric=not table.holds_text(column))
 
 
-def _guess_weight(
-    header: list[str], candidates: list[int], source: str, *, is_prediction: bool
-) -> dict[str, int]:
-    """Choose among columns of numbers whose names are not the usual ones."""
-    if not any(header):
-        # Further to the right, a headerless gold standard has identifiers, such as PubMed's.
-        candidates = [column for column in candidates if is_prediction or column == 2]
-    usable = [column for column in candidates if not is_significance(header[column])]
-    scores = [column for column in usable if simplify(header[column]).endswith(("score", "weight"))]
-    if len(chosen := scores or usable) == 1:
-        return {"weight": chosen[0]}
-    labels = [header[column] or f"column {column + 1}" for column in candidates]
-    require(
-        not (is_prediction and candidates),
-        f"{source}: cannot take the weights from {quote_some(labels)}. "
-        "Name one column 'weight', with larger magnitudes for stronger edges.",
-    )
-    return {}
+def _frame_content(column: pd.Series) -> Content:
+    words = set(map(str, column.iloc[:N_SAMPLED_ROWS].unique()))
+    return _content(words, is_numeric=column.empty or pd.api.types.is_numeric_dtype(column))
+
+
+def _content(words: set[str], *, is_numeric: bool) -> Content:
+    folded = {word.casefold() for word in words}
+    if folded and folded <= {"0", "1", "0.0", "1.0", *TRUTH_VALUES}:
+        return "labels"
+    if is_numeric:
+        return "numbers"
+    return "signs" if folded <= SIGNS.keys() else "text"
+
+
+def _parse_weights(table: Table, column: int) -> np.ndarray:
+    if table.holds_text(column):
+        weights = np.array([TRUTH_VALUES.get(word.casefold()) for word in table.texts(column)])
+        if None not in weights:
+            return weights.astype(np.float64)
+    return parse_numbers(table, [column]).ravel()
 
 
 def _parse_signs(values: np.ndarray, source: str) -> np.ndarray:

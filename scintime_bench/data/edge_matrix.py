@@ -8,6 +8,7 @@ import pandas as pd
 from scintime_bench.core.errors import InputError
 from scintime_bench.core.network import Network
 from scintime_bench.data.headers import find_roles, names_both_genes, simplify
+from scintime_bench.data.labelled import column_names, drop_totals, find_columns
 from scintime_bench.data.labels import as_names, require_unique
 from scintime_bench.data.layout import is_number, is_text
 from scintime_bench.data.numeric import parse_numbers
@@ -19,7 +20,11 @@ logger = logging.getLogger(__name__)
 def is_matrix_table(table: Table) -> bool:
     """Tell a matrix, whose header names genes, from an edge list."""
     header, body = table.row(0), table.with_header()
-    if len(header) < 2 or not len(body) or any(map(is_text, body.row(0)[1:3])):
+    if len(header) < 2 or not len(body):
+        return False
+    # One stray word among the weights should be reported as such, not turn them into genes.
+    words = [is_text(field) for field in body.texts(1, limit=40)]
+    if 2 * sum(words) > len(words) or (any(words) and names_both_genes(header)):
         return False
     if header[0] and any(map(is_number, header[1:])):
         return False
@@ -31,21 +36,25 @@ def is_matrix_table(table: Table) -> bool:
 
 def is_matrix_frame(frame: pd.DataFrame) -> bool:
     """Tell a matrix from an edge table, whose genes may be numbers."""
-    if not all(map(pd.api.types.is_numeric_dtype, set(frame.dtypes))):
+    if any(map(pd.api.types.is_object_dtype, set(frame.dtypes))):
         # A matrix that was filled in entry by entry holds its numbers as objects.
-        return len(frame) > 0 and frame.index.isin(frame.columns).all() and _has_named_rows(frame)
-    return _has_named_rows(frame) or not names_both_genes(frame.columns)
+        frame = frame.infer_objects()
+    if not all(map(pd.api.types.is_numeric_dtype, set(frame.dtypes))):
+        return False
+    has_named_rows = not pd.api.types.is_integer_dtype(frame.index)
+    return has_named_rows or not names_both_genes(frame.columns)
 
 
 def network_from_table(table: Table) -> Network:
     """Read a matrix, whose diagonal may be left empty."""
-    table = table.with_header()
-    rows, columns = table.names(0), np.array(table.header[1:], dtype=object)
-    weights = parse_numbers(table, range(1, len(table.columns)), finite=False)
+    table = drop_totals(table.with_header())
+    name_column, positions = find_columns(table, rows="gene")
+    rows, columns = table.names(name_column), np.array(column_names(table, positions), dtype=object)
+    weights = parse_numbers(table, positions, finite=False)
     weights[(rows[:, np.newaxis] == columns) & ~np.isfinite(weights)] = 0
     if len(bad := np.argwhere(~np.isfinite(weights))):
         raise InputError(
-            f"{table.where(bad[0, 0], bad[0, 1] + 1)}: the weight is missing or infinite. "
+            f"{table.where(bad[0, 0], positions[bad[0, 1]])}: the weight is missing or infinite. "
             "Put a number there, or 0 for no edge."
         )
     frame = pd.DataFrame(weights, index=rows, columns=columns, copy=False)
@@ -62,10 +71,7 @@ def network_from_frame(frame: pd.DataFrame, source: str) -> Network:
     require_unique(targets, f"{source}: targets")
     weights = frame.to_numpy()
     if weights.dtype not in (np.float32, np.float64):
-        try:
-            weights = np.where(pd.isna(weights), np.nan, weights).astype(np.float64)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"{source}: weights must be numbers ({error}).") from error
+        weights = np.where(pd.isna(weights), np.nan, weights).astype(np.float64)
     # The extremes show any NaN or infinity, with no mask the size of the matrix.
     if not np.isfinite([weights.min(initial=0), weights.max(initial=0)]).all():
         rows, columns = np.nonzero(~np.isfinite(weights))
@@ -77,7 +83,3 @@ def network_from_frame(frame: pd.DataFrame, source: str) -> Network:
             )
         weights = np.nan_to_num(weights, posinf=0, neginf=0)
     return Network(weights, regulators, targets)
-
-
-def _has_named_rows(frame: pd.DataFrame) -> bool:
-    return not pd.api.types.is_integer_dtype(frame.index)

@@ -1,7 +1,7 @@
 """Take the matrix out of a DataFrame or an AnnData, and check its values and names."""
 
 import logging
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,14 @@ from scintime_bench.data.labels import as_names, find_dates, require_unique
 
 logger = logging.getLogger(__name__)
 
-Matrix = np.ndarray | sparse.csr_array
+Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
 
 def as_matrix(expression: Any, source: str) -> tuple[Matrix, pd.Index, pd.Index]:
     """Return floats, with the names of their rows and columns. Sparse data stay sparse."""
     if isinstance(expression, pd.DataFrame):
-        values, rows, columns = _frame_values(expression, source), *expression.axes
+        values: Any = _frame_values(expression, source)
+        rows, columns = expression.index, expression.columns
     elif hasattr(expression, "obs_names") and hasattr(expression, "var_names"):
         values, rows, columns = expression.X, expression.obs_names, expression.var_names
         require(values is not None, f"{source}: the AnnData has no X. Put a layer there.")

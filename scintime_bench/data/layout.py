@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 NUMBER = r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|inf|infinity)"
 MISSING = ("", "na", "nan", "n/a", "#n/a", "<na>", "null", "none")
@@ -35,15 +36,19 @@ def split_line(line: str, separator: str) -> list[str]:
     return [field.strip(PADDING) for field in fields]
 
 
-def find_layout(lines: list[str]) -> Layout:
-    """Return the layout of a table that starts with these non-empty lines."""
+def find_layout(lines: list[str], *, is_list: bool) -> Layout:
+    """Return the layout of a table that starts with these non-empty lines.
+
+    In a list, one filled field makes a whole row. In any other table it is a title.
+    """
     uncommented = [line for line in lines if not _is_comment(line)] or lines
     separator = _find_separator(uncommented)
     widths = Counter(len(split_line(line, separator)) for line in uncommented)
     width = max(widths, key=lambda width: (widths[width], width))
     n_titles = 0
-    while n_titles + 1 < len(lines):
-        if not _is_title(lines[n_titles], lines[n_titles + 1], separator, width):
+    for line, next_line in pairwise(lines):
+        is_entry = is_list and not _is_comment(line) and len(split_line(line, separator)) == width
+        if is_entry or not _is_title(line, next_line, separator, width):
             break
         n_titles += 1
     return Layout(separator, width, n_titles)

@@ -76,7 +76,7 @@ def _load(
     for name in required:
         require(name in found, f"{path} has no variable {name!r}. Save it under that name.")
     return {
-        name: value.toarray() if sparse.issparse(value) else value
+        name: value if isinstance(value, np.ndarray) else value.toarray()
         for name, value in found.items()
         if name in wanted
     }

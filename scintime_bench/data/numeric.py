@@ -26,7 +26,7 @@ def parse_numbers(table: Table, columns: Sequence[int], *, finite: bool = True) 
             values = fields.cast(pa.float64())
     if values is None:
         values = _standardize(fields, table, columns).cast(pa.float64())
-    numbers = np.require(values.to_numpy(), requirements="W")
+    numbers = np.concatenate([np.empty(0), *(chunk.to_numpy() for chunk in values.chunks)])
     if finite and not np.isfinite(numbers).all():
         problem = "is missing or infinite. Put a number there, or delete the row"
         _refuse(table, columns, ~np.isfinite(numbers), problem)

@@ -6,16 +6,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from scintime_bench.core.errors import InputError, quote_some, require
+from scintime_bench.core.errors import quote_some, require
 from scintime_bench.data.headers import find_roles, simplify
+from scintime_bench.data.labelled import column_names, drop_totals, find_columns
 from scintime_bench.data.layout import is_number, is_text
 from scintime_bench.data.numeric import parse_numbers
 from scintime_bench.data.table import Table, read_table
 
 logger = logging.getLogger(__name__)
 
-TOTALS = ("total", "totals", "grand total", "sum")
-LIST_HEADERS = ("gene", "symbol", "hgnc", "mgi", "name", "id", "x", "v1")
+LIST_HEADERS = ("tf", "regulator", "symbol", "hgnc", "mgi", "gene", "name", "id", "x", "v1")
+MOST_TITLES = 5
 
 
 def read_expression(path: str | Path, *, encoding: str = "utf-8-sig") -> pd.DataFrame:
@@ -26,34 +27,26 @@ def read_expression(path: str | Path, *, encoding: str = "utf-8-sig") -> pd.Data
         f"{path}, row {table.lines[0]}: found numbers where the cells' names should be. "
         "Add a header that names the cells, and a first column that names the genes.",
     )
-    table = table.with_header()
-    name_column, columns = _find_columns(table, rows="gene")
-    cells = [table.header[column] for column in columns]
-    if "" in cells:
-        raise InputError(
-            f"{path}: column {columns[cells.index('')] + 1} has no name in the header. "
-            "Put each cell's name above its column."
-        )
-    genes = table.names(name_column)
-    frame = pd.DataFrame(parse_numbers(table, columns).T, index=cells, columns=genes, copy=False)
-    if genes[-1].casefold() in TOTALS:
-        logger.warning("%s: left out the last row, %r.", path, genes[-1])
-        frame = frame.iloc[:, :-1]
-    if cells[-1].casefold() in TOTALS:
-        logger.warning("%s: left out the last column, %r.", path, cells[-1])
-        frame = frame.iloc[:-1]
-    return frame
+    table = drop_totals(table.with_header())
+    name_column, columns = find_columns(table, rows="gene")
+    cells, genes = column_names(table, columns), pd.Index(table.names(name_column))
+    require(
+        genes.is_unique or not all(map(is_number, genes)),
+        f"{path}: the first column holds repeated numbers. Add a first column of gene names.",
+    )
+    return pd.DataFrame(parse_numbers(table, columns).T, index=cells, columns=genes, copy=False)
 
 
 def read_pseudotime(path: str | Path, *, encoding: str = "utf-8-sig") -> pd.DataFrame:
     """Return cells x branches, with NaN for a cell that is off a branch."""
     table = read_table(path, encoding=encoding)
-    first = table.row(0)
-    if not first[0] or (any(map(is_text, first[1:])) and not any(map(is_number, first))):
+    if _is_pseudotime_header(table.row(0)):
         table = table.with_header()
-    name_column, columns = _find_columns(table, rows="cell")
+    table = drop_totals(table)
+    name_column, columns = find_columns(table, rows="cell")
+    header = table.header or [""] * len(table.columns)
     names = {
-        column: (table.header and table.header[column]) or f"pseudotime_{number}"
+        column: header[column] or f"pseudotime_{number}"
         for number, column in enumerate(columns, start=1)
     }
     # A cell table often has cluster numbers or sizes too, which must not pass for branches.
@@ -68,26 +61,41 @@ def read_pseudotime(path: str | Path, *, encoding: str = "utf-8-sig") -> pd.Data
 
 def read_regulators(path: str | Path, *, encoding: str = "utf-8-sig") -> list[str]:
     """Return the distinct names in a list, which may have a header and further columns."""
-    table = read_table(path, encoding=encoding)
-    first = table.row(0)
-    column = _find_list_column(first)
-    if column is None and len(table) == 1:
-        return list(dict.fromkeys(filter(None, first)))
-    if column is not None or not first[0]:
-        table = table.with_header()
-    if column is None:
-        column = next(filter(table.holds_text, range(len(first))), 0)
-    names = list(dict.fromkeys(filter(None, table.texts(column))))
-    require(names, f"{path} names no regulators. List one a line.")
-    return names
+    table = read_table(path, encoding=encoding, is_list=True)
+    if found := _find_list_header(table):
+        names = table.with_header(found[0]).texts(found[1]).tolist()
+    elif len(table) == 1:
+        names = table.row(0)
+    else:
+        # Row numbers have no heading, and pandas calls an unnamed column 0.
+        is_header = not table.row(0)[0] or (table.row(0) == ["0"] and is_text(table.row(1)[0]))
+        table = table.with_header() if is_header else table
+        is_numbered = len(table.columns) > 1 and table.header and table.header[0] == ""
+        names = table.texts(1 if is_numbered and not table.holds_text(0) else 0).tolist()
+    require(any(names), f"{path} names no regulators. List one a line.")
+    return list(dict.fromkeys(filter(None, names)))
 
 
-def _find_list_column(row: list[str]) -> int | None:
-    """Return the column that a header gives to the regulators, or None if it is no header."""
-    if (column := find_roles(row).get("regulator")) is not None:
-        return column
-    stems = [simplify(field) for field in row]
-    return next((stems.index(stem) for stem in LIST_HEADERS if stem in stems), None)
+def _is_pseudotime_header(row: list[str]) -> bool:
+    if simplify(row[0]) in ("", "cell", "barcode", "id"):
+        return True
+    return any(map(is_text, row[1:])) and not any(map(is_number, row))
+
+
+def _find_list_header(table: Table) -> tuple[int, int] | None:
+    """Return the row and column of the heading over the regulators, if there is one."""
+    for row in range(min(len(table), MOST_TITLES + 1)):
+        fields = table.row(row)
+        stems = [simplify(field) for field in fields]
+        columns = [stems.index(stem) for stem in LIST_HEADERS if stem in stems]
+        for column in (*columns[:1], find_roles(fields).get("regulator")):
+            # A word that repeats down a later column describes the genes, as in `Sox2,TF`.
+            if column == 0 or (column and fields[column] not in table.texts(column)[row + 1 :]):
+                return row, column
+        # A gene's name has no space, so only words can be a title.
+        if " " not in fields[0]:
+            break
+    return None
 
 
 def _is_row_of_values(row: list[str]) -> bool:
@@ -96,25 +104,3 @@ def _is_row_of_values(row: list[str]) -> bool:
         return False
     is_counting = all(map(str.isdecimal, row[1:])) and (np.diff(list(map(int, row[1:]))) > 0).all()
     return is_number(row[0]) or not is_counting
-
-
-def _find_columns(table: Table, *, rows: str) -> tuple[int, list[int]]:
-    """Return the column that names the rows, and the columns of numbers."""
-    require(len(table), f"{table.path} has a header but no rows. Export it again.")
-    width = len(table.columns)
-    text_columns = list(filter(table.holds_text, range(width)))
-    # Numbers in the first column are names, unless another column has a distinct word a row.
-    distinct = (column for column in text_columns if len(set(table.texts(column))) == len(table))
-    name_column = 0 if any(map(is_text, table.texts(0))) else next(distinct, 0)
-    names_come_last = name_column == width - 1 and (not table.header or table.header[0])
-    first_value = 0 if names_come_last else 1
-    columns = sorted(set(range(first_value, width)) - {name_column, *text_columns})
-    require(
-        columns,
-        f"{table.path} needs a column of {rows} names and at least one of numbers, but row "
-        f"{table.lines[0]} reads {quote_some(table.row(0))}. Separate them by commas or tabs.",
-    )
-    if unused := [column for column in text_columns if column != name_column]:
-        labels = [table.header[column] if table.header else column + 1 for column in unused]
-        logger.warning("%s: left out the columns of text %s.", table.path, quote_some(labels))
-    return name_column, columns

@@ -20,6 +20,7 @@ from scintime_bench.data.layout import PADDING, Layout, find_layout, is_number, 
 logger = logging.getLogger(__name__)
 
 BINARY_SUFFIXES = {".h5", ".h5ad", ".loom", ".mat", ".parquet", ".rds", ".xls", ".xlsx", ".zip"}
+MARKDOWN_FENCE = "```"
 N_SAMPLED_LINES = 40
 # Arrow pays a fixed cost per column per block, and expression tables have thousands of columns.
 BLOCK_BYTES = 1 << 26
@@ -52,9 +53,9 @@ class Table:
         name = f" ({self.header[column]!r})" if self.header and self.header[column] else ""
         return f"{self.path}, row {self.lines[row]}, column {column + 1}{name}"
 
-    def texts(self, column: int) -> np.ndarray:
+    def texts(self, column: int, *, limit: int | None = None) -> np.ndarray:
         """Return a column as strings. `NA` and `1` stay as they are."""
-        encoded = self.columns[column].combine_chunks().dictionary_encode()
+        encoded = self.columns[column][:limit].combine_chunks().dictionary_encode()
         distinct = np.array([_tidy(text) for text in encoded.dictionary.to_pylist()], dtype=object)
         return distinct[encoded.indices.to_numpy()]
 
@@ -64,6 +65,12 @@ class Table:
         if len(empty := np.flatnonzero(names == "")):
             raise InputError(
                 f"{self.where(empty[0], column)}: the name is empty. Fill it in or delete the row."
+            )
+        sample = names[:N_SAMPLED_LINES]
+        if all(map(is_number, sample)) and not all(map(str.isalnum, sample)):
+            raise InputError(
+                f"{self.where(0, column)}: found values where names should be. "
+                "Add a column of names, or a header that says which column has them."
             )
         return names
 
@@ -78,7 +85,7 @@ class Table:
         return has_words
 
 
-def read_table(path: str | Path, *, encoding: str) -> Table:
+def read_table(path: str | Path, *, encoding: str, is_list: bool = False) -> Table:
     """Read a plain or gzipped table, less its titles, empty rows and empty last columns.
 
     The header, if there is one, is the first row. One that is a field short, as R writes it,
@@ -87,7 +94,7 @@ def read_table(path: str | Path, *, encoding: str) -> Table:
     path = Path(path)
     lines, numbers = _read_lines(path, encoding)
     try:
-        layout = find_layout(lines[:N_SAMPLED_LINES])
+        layout = find_layout(lines[:N_SAMPLED_LINES], is_list=is_list)
         first = split_line(lines[layout.n_titles], layout.separator)
     except csv.Error as error:
         raise InputError(f"{path} is not a table ({error}). Check its quotes.") from error
@@ -133,9 +140,12 @@ def _read_lines(path: Path, encoding: str) -> tuple[list[str], np.ndarray]:
         raise InputError(f"{path} is cut short or damaged. Download or save it again.") from error
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    # Backticks are the fence around a table copied from Markdown.
-    filler = PADDING + ",;`"
-    kept = [position for position, line in enumerate(lines) if line.lstrip(filler)]
+    filler = PADDING + ",;"
+    kept = [
+        position
+        for position, line in enumerate(lines)
+        if line.lstrip(filler) and not line.startswith(MARKDOWN_FENCE)
+    ]
     require(kept, f"{path} is empty. Export it again.")
     require("\0" not in lines[0], not_text)
     return [lines[position] for position in kept], np.array(kept) + 1
@@ -150,9 +160,11 @@ def _split_lines(
     if layout.separator == " ":
         lines = [" ".join(line.split()) + "\n" for line in lines]
     names = [str(column) for column in range(layout.width)]
+    content = io.BytesIO()
+    content.writelines(map(str.encode, lines))
     try:
         parsed = pyarrow.csv.read_csv(
-            pa.BufferReader("".join(lines).encode()),
+            pa.BufferReader(content.getvalue()),
             pyarrow.csv.ReadOptions(column_names=names, block_size=BLOCK_BYTES, use_threads=False),
             pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
