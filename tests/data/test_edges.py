@@ -261,7 +261,7 @@ def test_beeline_predictions_read_as_pandas_reads_them(public_data):
     paths = list(public_data.glob("Murali-group/Beeline/outputs/**/rankedEdges.csv"))
     assert len(paths) >= 12
     for path in paths:
-        table = pd.read_csv(path, sep="\t", float_precision="round_trip")
+        table = pd.read_csv(path, sep="\t", converters={"EdgeWeight": float})
         expected = table["EdgeWeight"].abs().groupby([table["Gene1"], table["Gene2"]]).max()
         found = read_network(path).edges().set_index(["regulator", "target"])["weight"].abs()
         assert found.to_dict() == expected[expected > 0].to_dict()

@@ -106,7 +106,7 @@ def test_beeline_inputs_read_as_pandas_reads_them(public_data, model):
         (read_expression(expression).T, expression),
         (read_pseudotime(pseudotime), pseudotime),
     ]:
-        expected = pd.read_csv(path, index_col=0, float_precision="round_trip")
+        expected = pd.read_csv(path, index_col=0, dtype=object).astype(float)
         pd.testing.assert_frame_equal(found, expected, check_exact=True)
 
 
