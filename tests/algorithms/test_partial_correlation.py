@@ -1,11 +1,21 @@
 import numpy as np
+import pandas as pd
 import pytest
+from published_baselines import (
+    BEELINE_RUNS,
+    beeline_input,
+    beeline_network,
+    esc_endoderm,
+    largest_difference,
+)
+from scintime_bench.methods import ppcor
 from scipy import stats
 
 from scintime_bench.algorithms.partial_correlation import (
     critical_correlation,
     spearman_partial_correlation,
 )
+from scintime_bench.core.errors import InputError, UnsuitableDataError
 
 
 def tied_values(n_cells, n_genes):
@@ -48,3 +58,27 @@ def test_the_critical_correlation_has_that_p_value(p_value):
     rho = critical_correlation(p_value, n_cells=356, n_genes=100)
     statistic = rho * np.sqrt(256 / (1 - rho**2))
     assert 2 * stats.t.sf(statistic, 256) == pytest.approx(p_value, rel=1e-8, abs=0)
+
+
+def test_ppcor_warns_of_too_few_cells_and_refuses_to_test_them(caplog):
+    expression = pd.DataFrame(tied_values(8, 20))
+    assert np.isfinite(ppcor.infer(expression).to_numpy()).all()
+    assert "8 cells for 20 genes" in caplog.text
+    with pytest.raises(UnsuitableDataError, match="more cells than genes"):
+        ppcor.infer(expression, max_p_value=0.01)
+    with pytest.raises(InputError, match="max_p_value=0"):
+        ppcor.infer(expression, max_p_value=0)
+
+
+def test_ppcor_matches_the_r_package(public_data, reference):
+    expression, _ = esc_endoderm()
+    expected = pd.read_csv(reference / "esc_endoderm_ppcor.tsv", sep="\t", index_col=0)
+    # The file has 12 digits.
+    assert largest_difference(ppcor.infer(expression), expected) < 1e-12
+    assert np.count_nonzero(ppcor.infer(expression, max_p_value=0.01)) == 100 + 242
+
+
+@pytest.mark.parametrize("run", BEELINE_RUNS)
+def test_ppcor_with_the_cut_matches_beeline(public_data, run):
+    weights = ppcor.infer(beeline_input(public_data, run, "ExpressionData.csv").T, max_p_value=0.01)
+    assert largest_difference(weights, beeline_network(public_data, run, "PPCOR")) < 1e-13

@@ -1,0 +1,155 @@
+"""PIDC's partial information decomposition (Chan, Stumpf and Babtie, 2017)."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numba
+import numpy as np
+from scipy import special
+
+from scintime_bench.core.parallel import spread
+
+_TARGETS_PER_TASK = 32
+# Information, or a spread of values, below this is rounding error.
+_NEGLIGIBLE = 1e-12
+
+
+class _BinIndex(NamedTuple):
+    """The bins of all genes, numbered in one sequence, and which of them each cell is in.
+
+    A gene's fullest bin is not listed for any cell, since its counts follow by subtraction. In
+    single-cell data that leaves out most entries.
+    """
+
+    gene_starts: np.ndarray
+    """Gene g has the bins from `gene_starts[g]` up to `gene_starts[g + 1]`."""
+    sizes: np.ndarray
+    fullest: np.ndarray
+    cell_starts: np.ndarray
+    """Cell c is in the bins `entries[cell_starts[c] : cell_starts[c + 1]]`."""
+    entries: np.ndarray
+
+
+def unique_contributions(bins: np.ndarray) -> np.ndarray:
+    """Return the genes x genes proportional unique contribution, from genes x cells bin numbers.
+
+    It is U + U^T, where U[x, z] sums (I(x; z) - Redundancy(z; x, y)) / I(x; z) over third genes y.
+    """
+    blocks = np.array_split(np.arange(len(bins)), -(-len(bins) // _TARGETS_PER_TASK))
+    compute = partial(_contributions_to, bins=bins, index=_index_bins(bins))
+    one_way = np.vstack(list(spread(compute, blocks, unit="blocks of targets")))
+    return one_way + one_way.T
+
+
+def _index_bins(bins: np.ndarray) -> _BinIndex:
+    sizes = [np.bincount(gene) for gene in bins]
+    gene_starts = np.cumsum([0, *map(len, sizes)])
+    fullest = gene_starts[:-1] + [gene.argmax() for gene in sizes]
+    numbers = np.add(bins.T, gene_starts[:-1], dtype=np.uint32, casting="unsafe", order="C")
+    listed = numbers != fullest
+    cell_starts = np.append(0, listed.sum(axis=1).cumsum())
+    return _BinIndex(gene_starts, np.concatenate(sizes), fullest, cell_starts, numbers[listed])
+
+
+def _contributions_to(targets: np.ndarray, *, bins: np.ndarray, index: _BinIndex) -> np.ndarray:
+    """Return U[x, z] as targets z x sources x.
+
+    With s_x(c) the information that x gives about bin c of z, weighted by P(c), the numerator is
+    the sum over c and y of max(0, s_x(c) - s_y(c)). Once s(c) is sorted, the sum over y for rank r
+    is r s_(r) - (s_(1) + ... + s_(r)), so no loop over triples is needed.
+    """
+    n_genes, n_cells = bins.shape
+    logs = np.log(np.arange(n_cells + 1).clip(1))
+    ranks = np.arange(1, n_genes)
+    result = np.zeros((len(targets), n_genes))
+    for row, target in zip(result, targets, strict=True):
+        specific = _specific_information(_joint_counts(bins[target], target, index), index, logs)
+        specific = np.delete(specific, target, axis=1)
+        order = specific.argsort(axis=1)
+        ascending = np.take_along_axis(specific, order, axis=1)
+        excess = ranks * ascending - ascending.cumsum(axis=1)
+        unique = np.bincount(order.ravel(), excess.ravel())
+        unique[unique < _NEGLIGIBLE] = 0
+        mutual = specific.sum(axis=0)
+        row[np.arange(n_genes) != target] = unique / np.where(mutual > _NEGLIGIBLE, mutual, np.inf)
+    return result
+
+
+def _joint_counts(target_bins: np.ndarray, target: int, index: _BinIndex) -> np.ndarray:
+    """Count the cells in each of the target's bins x each bin of every gene."""
+    first, last = index.gene_starts[target : target + 2]
+    fullest = index.fullest[target] - first
+    counts = np.zeros((last - first, len(index.sizes)), dtype=np.int32)
+    # Taking the cells bin by bin keeps one row of counts in the processor's cache.
+    cells = np.argsort(target_bins)
+    _count_listed(cells[target_bins[cells] != fullest], target_bins, index, counts)
+    listed = np.add.reduceat(counts, index.gene_starts[:-1], axis=1, dtype=np.int32)
+    counts[:, index.fullest] = index.sizes[first:last, np.newaxis] - listed
+    counts[fullest] = 0
+    counts[fullest] = index.sizes - counts.sum(axis=0, dtype=np.int32)
+    return counts
+
+
+@numba.njit(nogil=True, cache=True)
+def _count_listed(
+    cells: np.ndarray, target_bins: np.ndarray, index: _BinIndex, counts: np.ndarray
+) -> None:
+    for cell in cells:
+        row = counts[target_bins[cell]]
+        for entry in index.entries[index.cell_starts[cell] : index.cell_starts[cell + 1]]:
+            row[entry] += 1
+
+
+@numba.njit(nogil=True, cache=True)
+def _specific_information(counts: np.ndarray, index: _BinIndex, logs: np.ndarray) -> np.ndarray:
+    """Sum P(a, c) ln(P(a, c) / (P(a) P(c))) over each gene's bins a: target's bins c x genes."""
+    n_cells, n_genes = len(logs) - 1, len(index.fullest)
+    information = np.empty((len(counts), n_genes))
+    for target_bin in range(len(counts)):
+        row = counts[target_bin]
+        size = 0
+        for source_bin in range(index.gene_starts[1]):
+            size += row[source_bin]
+        surprise = logs[n_cells] - logs[size]
+        for gene in range(n_genes):
+            total = 0.0
+            for source_bin in range(index.gene_starts[gene], index.gene_starts[gene + 1]):
+                count = row[source_bin]
+                total += count * (logs[count] - logs[index.sizes[source_bin]] + surprise)
+            information[target_bin, gene] = total / n_cells
+    return information
+
+
+def context_scores(contributions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Score each pair against both genes' other pairs, and mark the genes whose fit failed.
+
+    The score is F_x(u) + F_z(u), where F is the gamma distribution fitted to a gene's values. If
+    either fit fails, it is the length of the two genes' positive z-scores, as in the original.
+    """
+    n_genes = len(contributions)
+    failed = np.zeros(n_genes, dtype=bool)
+    quantiles, z_scores = np.zeros((2, n_genes, n_genes))
+    for gene, row in enumerate(contributions):
+        values = np.delete(row, gene)
+        mean, deviation = values.mean(), values.std(ddof=1)
+        varies = deviation > 1e-6 * mean
+        if varies:
+            z_scores[gene] = np.maximum(row - mean, 0) / deviation
+        if varies and values.min() > 0:
+            shape = _gamma_shape(np.log(mean) - np.log(values).mean())
+            quantiles[gene] = special.gammainc(shape, row * shape / mean)
+        else:
+            failed[gene] = True
+    scores = quantiles + quantiles.T
+    np.hypot(z_scores, z_scores.T, out=scores, where=failed | failed[:, np.newaxis])
+    return scores, failed
+
+
+def _gamma_shape(gap: float) -> float:
+    """Solve the likelihood equation ln k - digamma(k) = ln(mean) - mean(ln) for the shape k."""
+    # Newton's method on 1 / k converges in a few steps from here.
+    shape = 0.5 / gap
+    for _ in range(8):
+        error = np.log(shape) - special.digamma(shape) - gap
+        shape = 1 / (1 / shape + error / (shape - shape**2 * special.zeta(2, shape)))
+    return shape
