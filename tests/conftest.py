@@ -1,7 +1,12 @@
 """Fixtures for the public data, and the rule that nothing may be skipped in CI."""
 
 import os
+import shlex
+import shutil
+import sys
+import textwrap
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -44,3 +49,57 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"Skipped, which CI does not allow: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    """An empty current folder, and no MLflow address from the developer's environment."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    return tmp_path
+
+
+@pytest.fixture(scope="session")
+def _empty_store(tmp_path_factory):
+    from scintime_bench.tracking.connect import DATABASE, local_uri
+
+    folder = tmp_path_factory.mktemp("store")
+    local_uri(folder)
+    return folder / DATABASE
+
+
+@pytest.fixture
+def results(workspace, _empty_store):
+    """The workspace's results folder, with a copy of a store that takes seconds to create."""
+    folder = workspace / "results"
+    folder.mkdir()
+    shutil.copy(_empty_store, folder)
+    return folder
+
+
+@pytest.fixture
+def write(workspace):
+    """Write dedented text to a path in the workspace."""
+
+    def write(name, text):
+        path = workspace / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def cli(workspace, capfd):
+    """Run a command line in the workspace, and return its exit code and what it printed."""
+    from scintime_bench.cli.main import main
+
+    def run(line):
+        capfd.readouterr()
+        code = main(shlex.split(line))
+        out, err = capfd.readouterr()
+        return SimpleNamespace(code=code, out=out, err=err)
+
+    return run

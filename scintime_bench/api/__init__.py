@@ -4,6 +4,7 @@ from scintime_bench.api.in_memory import infer, score
 from scintime_bench.api.listing import list_options
 from scintime_bench.api.loading import load_dataset, load_gold_standard
 from scintime_bench.api.sweeps import benchmark
+from scintime_bench.api.verification import verify
 from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.errors import InputError, MethodError, UnsuitableDataError
 from scintime_bench.core.gold_standard import GoldStandard
@@ -28,4 +29,5 @@ __all__ = [
     "score",
     "simulate",
     "summarize",
+    "verify",
 ]

@@ -39,10 +39,7 @@ def infer(
     is_ordering = (
         isinstance(pseudotime, str) and pseudotime in ORDERINGS and pseudotime not in columns
     )
-    if is_ordering:
-        ordering = pseudotime
-    else:
-        ordering = "default" if pseudotime is None else "given"
+    ordering = pseudotime if is_ordering else "default" if pseudotime is None else "given"
     data = _with_inputs(data, None if is_ordering else pseudotime, regulators)
     choice = Choice(data.name, lambda: (data, None))
     inference = _inference(method, data, ordering, seed, params)

@@ -1,7 +1,6 @@
 """What can be chosen."""
 
 from os import PathLike
-from pathlib import Path
 
 import pandas as pd
 
@@ -14,7 +13,7 @@ def list_options(
     """Return the `group`, `name` and `description` of every option, the user's own included."""
     from scintime_bench.config.options import GROUPS, Options
 
-    options = Options(Path(config_dir) if config_dir else None)
+    options = Options(config_dir)
     groups = (
         GROUPS
         if group is None

@@ -12,7 +12,7 @@ from scintime_bench.workflows.rows import Row
 
 
 def load_dataset(dataset: str | PathLike[str], **settings: Any) -> Dataset:
-    """Load a dataset by name, expression file or BEELINE folder. Keywords are `dataset.*` settings."""
+    """Load a dataset by name, file or BEELINE folder. Keywords are its `dataset.*` settings."""
     given = {f"dataset.{key}": value for key, value in settings.items()}
     return Loader().dataset(_data_row({"dataset": dataset} | given).dataset)
 

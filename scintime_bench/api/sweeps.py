@@ -45,9 +45,7 @@ def benchmark(
     }
     given = {key: values for key, values in axes.items() if values}
     given |= {key: [value] for key, value in (settings or {}).items()}
-    sweep = compose_sweep(
-        overrides, given=given, config_dir=Path(config_dir) if config_dir else None
-    )
+    sweep = compose_sweep(overrides, given=given, config_dir=config_dir)
     n_threads = count_threads(sweep.settings.n_threads)
     plan = plan_benchmark(sweep.rows)
     folder = Path(results).resolve()

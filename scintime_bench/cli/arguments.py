@@ -19,6 +19,7 @@ VERBS = {
         "infer ExpressionData.csv --pseudotime PseudoTime.csv -o edges.tsv method=onidsc",
     ),
     "score": ("score an edge list against a gold standard", "score edges.tsv refNetwork.csv"),
+    "verify": ("check a method on planted data, and say what it breaks", "verify methods/mine.py"),
     "list": ("list the datasets, methods and other options", "list method"),
     "simulate": (
         "write a simulated dataset in BEELINE's layout",
@@ -31,6 +32,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--expression": {"metavar": "FILE", "help": "CSV or TSV, genes in rows and cells in columns"},
     "--pseudotime": {"metavar": "FILE", "help": "cells in rows, a column for each branch"},
     "--regulators": {"metavar": "FILE", "help": "the genes that may regulate (default: all)"},
+    "--metadata": {"metavar": "FILE", "help": "cells in rows, with labels or time points"},
     "--gold": {"metavar": "FILE", "action": "append", "help": "a gold standard; may be repeated"},
     "--results": {"metavar": "DIR", "default": "results", "help": "default: results"},
     "--config-dir": {"metavar": "DIR", "help": "a folder of your own config groups"},
@@ -111,7 +113,7 @@ def _verb_parser(verb: str) -> _Parser:
             parser.add_overrides()
         case "infer":
             parser.add_argument(
-                "expression", type=Path, **OPTIONS["--expression"] | {"metavar": "EXPRESSION"}
+                "expression", type=Path, metavar="EXPRESSION", help=OPTIONS["--expression"]["help"]
             )
             parser.add_argument(
                 "-o",
@@ -121,7 +123,9 @@ def _verb_parser(verb: str) -> _Parser:
                 metavar="EDGES",
                 help="the TSV file to write",
             )
-            parser.add_options("--pseudotime", "--regulators", "--config-dir", "--encoding")
+            parser.add_options(
+                "--pseudotime", "--regulators", "--metadata", "--config-dir", "--encoding"
+            )
             parser.add_overrides()
         case "score":
             parser.add_argument("edges", type=Path, metavar="EDGES", help="the predicted edges")
@@ -129,6 +133,13 @@ def _verb_parser(verb: str) -> _Parser:
                 "gold_standard", metavar="GOLD", help="a file, or a gold standard's name"
             )
             parser.add_options("--expression", "--regulators", "--config-dir", "--encoding")
+            parser.add_json()
+            parser.add_overrides()
+        case "verify":
+            parser.add_argument(
+                "method", metavar="METHOD", help="a method's name, or a Python file"
+            )
+            parser.add_options("--config-dir")
             parser.add_json()
             parser.add_overrides()
         case "list":

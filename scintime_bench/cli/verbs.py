@@ -4,14 +4,16 @@ import json
 import logging
 import os
 import shlex
+import sys
 from argparse import Namespace
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from scintime_bench.api import benchmark, list_options, summarize
+import scintime_bench.api as api
 from scintime_bench.config.sweep import Sweep, compose_row, compose_sweep, sets
 from scintime_bench.core.errors import require
 from scintime_bench.core.nested import plain
@@ -27,6 +29,7 @@ SETTING_OF_ARGUMENT = {
     "expression": "dataset",
     "pseudotime": "dataset.pseudotime",
     "regulators": "dataset.regulators",
+    "metadata": "dataset.metadata",
     "encoding": "encoding",
 }
 
@@ -38,7 +41,7 @@ def run(arguments: Namespace) -> int:
         or sets(arguments.overrides, "dataset")
         or sets(arguments.overrides, "experiment")
         or not (arguments.gold or arguments.pseudotime or arguments.regulators),
-        "These files belong to a dataset, but none is named. Add --expression FILE or dataset=NAME.",
+        "These files belong to a dataset, but none is named. Add --expression or dataset=NAME.",
     )
     if arguments.cfg:
         given = _as_axes(settings) | ({"gold_standard": arguments.gold} if arguments.gold else {})
@@ -52,7 +55,7 @@ def run(arguments: Namespace) -> int:
             end="",
         )
         return 0
-    scores = benchmark(
+    scores = api.benchmark(
         *arguments.overrides,
         gold_standard=arguments.gold,
         settings=settings,
@@ -62,7 +65,7 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         _print_json(scores.convert_dtypes(convert_floating=False).to_dict("records"))
     else:
-        print(format_summary(summarize(scores)))
+        print(format_summary(api.summarize(scores)))
     return 0 if scores["status"].isin(["done", "skipped"]).all() else 1
 
 
@@ -76,9 +79,9 @@ def infer(arguments: Namespace) -> int:
         output.parent.is_dir(), f"There is no folder {output.parent} to write {output.name} in."
     )
     require(not output.is_dir(), f"{output} is a folder. Name a file with -o.")
-    for source in (arguments.expression, arguments.pseudotime, arguments.regulators):
+    for source in _file_settings(arguments).values():
         require(
-            source is None or source.resolve() != output.resolve(),
+            Path(source).resolve() != output.resolve(),
             f"{output} is one of the inputs. Name another file with -o.",
         )
     sweep = _compose_one(arguments)
@@ -105,7 +108,7 @@ def score(arguments: Namespace) -> int:
     metrics = score_one(
         read_network(arguments.edges, encoding=row.config["encoding"]),
         loader.gold_standard(row.gold_standard, dataset),
-        dataset and loader.dataset(dataset),
+        loader.dataset(dataset) if dataset else None,
         row.scoring,
     )
     if arguments.json:
@@ -119,8 +122,22 @@ def score(arguments: Namespace) -> int:
     return 0
 
 
+def verify(arguments: Namespace) -> int:
+    # What the method prints must not mix with the verdicts.
+    with redirect_stdout(sys.stderr):
+        verdicts = api.verify(
+            arguments.method, *arguments.overrides, config_dir=arguments.config_dir
+        )
+    if arguments.json:
+        _print_json(verdicts.to_dict("records"))
+    else:
+        marks = verdicts["passed"].map({True: "ok", False: "BROKEN"})
+        print(format_columns(list(zip(marks, verdicts["check"], verdicts["finding"], strict=True))))
+    return 0 if verdicts["passed"].all() else 1
+
+
 def list_(arguments: Namespace) -> int:
-    options = list_options(arguments.group, config_dir=arguments.config_dir)
+    options = api.list_options(arguments.group, config_dir=arguments.config_dir)
     if arguments.json:
         _print_json(options.to_dict("records"))
         return 0
@@ -179,6 +196,7 @@ VERBS: dict[str, Callable[[Namespace], int]] = {
     "run": run,
     "infer": infer,
     "score": score,
+    "verify": verify,
     "list": list_,
     "simulate": simulate,
     "ui": ui,

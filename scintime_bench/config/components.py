@@ -88,7 +88,7 @@ def dataset_component(value: object, options: Options) -> Component:
     if isinstance(value, Dataset):
         return _dataset_in_memory(value)
     name, node = read_option(options, "dataset", value, _dataset_files)
-    about, values = split_about({"source": "table"} | node, "source", "gold_standard")
+    about, values = split_about({"source": "table"} | node, "source", "gold_standard", "model")
     source = pick("dataset source", about["source"], SOURCES)
     own = setting_parameters(source)
 

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import dataclass, replace
 from inspect import signature
 from os import PathLike
 from typing import Any
@@ -31,8 +31,18 @@ DESCRIBE = {
     "gold_standard": gold_standard_component,
     "method": method_component,
 }
-SCORING_KEYS = tuple(field.name for field in fields(Scoring))
-ROW_KEYS = ("seed", "encoding", *SCORING_KEYS)
+SCORING = signature(Scoring).parameters
+MEMBERS_KEY = "method.params.methods"
+
+
+@dataclass(frozen=True)
+class _Draft:
+    """A row being composed."""
+
+    assignment: Mapping[str, Any]
+    config: Node
+    applied: Node
+    """The overrides that this row had a key for."""
 
 
 class Composer:
@@ -43,58 +53,64 @@ class Composer:
         self.known_keys = set(options.root)
         """Every key that some row has."""
         self._components: dict[tuple[str, Hashable], Component] = {}
-        self._bound: dict[Hashable, Any] = {}
-        self._rows: dict[Hashable, Row] = {}
+        self._shared: dict[Hashable, Any] = {}
 
     def row(self, assignment: Mapping[str, Any], controls: Sequence[str]) -> Row:
         """Return the row for one `key: value` assignment; the same object for equal rows."""
-        config = {key: assignment.get(key, self.options.root[key]) for key in ROW_KEYS}
+        config = {
+            key: assignment.get(key, self.options.root[key])
+            for key in ("seed", "encoding", *SCORING)
+        }
         seed = config["seed"]
         require(type(seed) is int, f"seed={seed!r} is not a whole number. Sweep seeds as seed=0,1.")
-        component = self._component("dataset", assignment["dataset"])
-        dataset = self._bind("dataset", component, assignment, config)
-        inference = self._inference(assignment["method"], assignment, config)
+        scoring = Scoring(
+            **check_settings(SCORING, {key: config[key] for key in SCORING}, owner="Scoring")
+        )
+        draft = _Draft(
+            assignment, config, {key: assignment[key] for key in SCORING if key in assignment}
+        )
+        dataset = self._bind("dataset", assignment["dataset"], draft)
+        inference = self._inference(assignment["method"], draft, within=())
         truth = assignment["gold_standard"]
         if truth == "default":
-            truth = component.about.get("gold_standard")
-        gold_standard = truth and self._bind(
-            "gold_standard", self._component("gold_standard", truth), assignment, config
-        )
-        scoring = check_settings(
-            signature(Scoring).parameters,
-            {key: config[key] for key in SCORING_KEYS},
-            owner="Scoring",
-        )
-        overrides = {
-            key: plain(value)
-            for key, value in assignment.items()
-            if key in SCORING_KEYS or ("." in key and _parent(config, key) is not None)
-        }
-        is_control = inference.method.name in controls
-        row = Row(
+            truth = config["dataset"].get("gold_standard")
+        parts = (
             dataset,
             inference,
-            gold_standard,
+            truth and self._bind("gold_standard", truth, draft),
             seed,
-            Scoring(**scoring),
-            is_control,
-            overrides,
-            config,
+            scoring,
         )
-        return self._rows.setdefault((dataset, inference, gold_standard, seed, row.scoring), row)
+        own = flatten(self._component("method", assignment["method"]).settings, "method.")
+        defaults = {key: own[key] for key in draft.applied if key in own}
+        row = Row(
+            *parts, inference.method.name in controls, plain(draft.applied), plain(defaults), config
+        )
+        return self._shared.setdefault(parts, row)
 
-    def _inference(self, value: object, assignment: Mapping[str, Any], config: Node) -> Inference:
-        method = self._bind("method", self._component("method", value), assignment, config)
-        ordering = assignment["pseudotime"]
+    def _inference(self, value: object, draft: _Draft, *, within: tuple[object, ...]) -> Inference:
+        require(value not in within, f"Method {value!r} lists itself among its members.")
+        method = self._bind("method", value, draft)
+        ordering = draft.assignment["pseudotime"]
         if ordering == "default":
-            has_markers = bool(config["dataset"]["markers"])
+            has_markers = bool(draft.config["dataset"]["markers"])
             ordering = default_ordering(method.preferred_pseudotime, has_markers=has_markers)
-        # Read even when unused, so that a misspelt ordering is always an error.
-        component = self._component("pseudotime", ordering)
-        own_config = config if method.uses_pseudotime else dict(config)
-        pseudotime = self._bind("pseudotime", component, assignment, own_config)
-        parts = (method, pseudotime if method.uses_pseudotime else None)
-        return self._bound.setdefault(parts, Inference(*parts))
+        # Bound even when unused, so that a misspelt ordering is always an error.
+        own = draft if method.uses_pseudotime else _Draft(draft.assignment, dict(draft.config), {})
+        pseudotime = self._bind("pseudotime", ordering, own)
+        members = []
+        if "networks" in method.inputs:
+            names = method.params.get("methods")
+            require(
+                names, f"Method {method.name!r} takes networks. List them as '{MEMBERS_KEY}=[a,b]'."
+            )
+            # Members get the sweep's overrides, so that they are the very jobs of their own rows.
+            shared = {key: item for key, item in draft.assignment.items() if key != MEMBERS_KEY}
+            for name in names:
+                member = _Draft(shared, dict(draft.config), draft.applied)
+                members.append(self._inference(name, member, within=(*within, value)))
+        parts = (method, pseudotime if method.uses_pseudotime else None, tuple(members))
+        return self._shared.setdefault(parts, Inference(*parts))
 
     def _component(self, group: str, value: Any) -> Component:
         require(
@@ -103,57 +119,46 @@ class Composer:
         )
         if (group, value) not in self._components:
             component = DESCRIBE[group](value, self.options)
-            others = [other for (kind, _), other in self._components.items() if kind == group]
-            if any(other.name == component.name for other in others):
+            taken = [other.name for (kind, _), other in self._components.items() if kind == group]
+            if component.name in taken:
                 # Two files with one stem must not share a line of the table.
                 name = str(value) if isinstance(value, str | PathLike) else component.name
-                require(
-                    name != component.name, f"Two of the {group}s are named {name!r}. Rename one."
-                )
+                require(name not in taken, f"Two of the {group}s are named {name!r}. Rename one.")
                 component = replace(component, name=name)
             self._components[group, value] = component
         return self._components[group, value]
 
-    def _bind(
-        self, group: str, component: Component, assignment: Mapping[str, Any], config: Node
-    ) -> Any:
-        """Apply the overrides that this option has, and record the result in `config`."""
+    def _bind(self, group: str, value: object, draft: _Draft) -> Any:
+        """Apply the overrides that an option has keys for, and return its `Choice` or `Method`."""
+        component = self._component(group, value)
         node = {group: copy.deepcopy(component.settings)}
-        self.known_keys |= flatten(node).keys()
-        for key, value in assignment.items():
-            if "." in key and (parent := _parent(node, key)) is not None:
-                parent[key.rpartition(".")[2]] = (
-                    literal(str(value)) if isinstance(value, PathLike) else value
+        own_keys = flatten(node).keys()
+        self.known_keys |= own_keys
+        for key, override in draft.assignment.items():
+            if key in own_keys:
+                *path, name = key.split(".")
+                parent: Any = node
+                for part in path:
+                    parent = parent[part]
+                parent[name] = (
+                    literal(str(override)) if isinstance(override, PathLike) else override
                 )
-                self.known_keys.add(key)
-        settings = _resolve(node[group], config, group, component.name)
-        config[group] = {"name": component.name, **component.about, **settings}
+                # A file given as an argument is the row's data, and not a setting to label it by.
+                draft.applied.update({} if isinstance(override, PathLike) else {key: override})
+        settings = _resolve(node, draft.config, component.name)[group]
+        draft.config[group] = {"name": component.name, **component.about, **settings}
         identity = (component, digest(settings))
-        if identity not in self._bound:
-            self._bound[identity] = component.bind(component.name, settings)
-        return self._bound[identity]
+        if identity not in self._shared:
+            self._shared[identity] = component.bind(component.name, settings)
+        return self._shared[identity]
 
 
-def _parent(config: Node, key: str) -> Node | None:
-    """Return the dict that holds a dotted key, or None if the config has no such setting."""
-    *path, name = key.split(".")
-    node: Any = config
-    for part in path:
-        node = node.get(part) if isinstance(node, dict) else None
-    return (
-        node
-        if isinstance(node, dict) and name in node and not isinstance(node[name], dict)
-        else None
-    )
-
-
-def _resolve(settings: Node, config: Node, group: str, name: str) -> Node:
+def _resolve(node: Node, config: Node, name: str) -> Node:
     """Resolve `${...}` against the top-level settings and the groups composed so far."""
-    if "${" not in repr(settings):
-        return settings
+    if "${" not in repr(node):
+        return node
     try:
-        whole = OmegaConf.create(config | {group: settings}, flags={"allow_objects": True})
-        resolved: Any = OmegaConf.to_container(whole[group], resolve=True)
+        whole = OmegaConf.create(config | node, flags={"allow_objects": True})
+        return {group: OmegaConf.to_container(whole[group], resolve=True) for group in node}
     except OmegaConfBaseException as error:
-        raise InputError(f"In {group} {name!r}: {str(error).splitlines()[0]}.") from error
-    return resolved
+        raise InputError(f"In the settings of {name!r}: {str(error).splitlines()[0]}.") from error

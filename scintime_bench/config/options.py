@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -24,9 +25,10 @@ Node = dict[str, Any]
 class Options:
     """The package's configs, and the user's: those in ./conf and in `config_dir`."""
 
-    def __init__(self, config_dir: Path | None = None) -> None:
-        require(config_dir is None or config_dir.is_dir(), f"There is no folder {config_dir}.")
-        candidates = [packaged_folder("conf"), Path("conf"), *([config_dir] if config_dir else [])]
+    def __init__(self, config_dir: str | PathLike[str] | None = None) -> None:
+        named = [Path(config_dir)] if config_dir else []
+        require(all(path.is_dir() for path in named), f"There is no folder {config_dir}.")
+        candidates = [packaged_folder("conf"), Path("conf"), *named]
         self.folders = list(dict.fromkeys(path.resolve() for path in candidates if path.is_dir()))
         # Hydra would silently prefer the packaged config.yaml to the user's.
         packaged = (self.folders[0] / "config.yaml").read_bytes()

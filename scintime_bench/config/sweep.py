@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from pathlib import Path
+from os import PathLike
 from typing import Any
 
 from scintime_bench.config.compose import Composer
@@ -39,7 +39,7 @@ def compose_sweep(
     overrides: Iterable[str] = (),
     *,
     given: Axes | None = None,
-    config_dir: Path | None = None,
+    config_dir: str | PathLike[str] | None = None,
 ) -> Sweep:
     """Compose Hydra `overrides`, together with `given` values that need no parsing."""
     options = Options(config_dir)
@@ -63,7 +63,7 @@ def compose_sweep(
 
 
 def compose_row(
-    overrides: Sequence[str] = (), *, given: Axes, config_dir: Path | None = None
+    overrides: Sequence[str] = (), *, given: Axes, config_dir: str | PathLike[str] | None = None
 ) -> Sweep:
     """Compose for a verb that takes one value of each setting, and so has one row.
 

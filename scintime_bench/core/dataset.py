@@ -1,10 +1,13 @@
 """What a method may see. A dataset never holds a gold standard."""
 
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+
+Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -12,7 +15,7 @@ class Dataset:
     """Checked expression data. Gene and cell names are unique strings, in any order."""
 
     name: str
-    expression: np.ndarray | sparse.csr_array
+    expression: Matrix
     """Cells x genes, finite, as read: counts are not yet normalised."""
     cells: pd.Index
     genes: pd.Index

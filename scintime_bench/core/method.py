@@ -32,8 +32,8 @@ class Method:
     params: Mapping[str, Any]
     fingerprint: str
     """A digest of its code."""
-    directed: bool = False
-    """Whether it claims to tell A -> B from B -> A."""
+    directed: bool | None = None
+    """Whether it claims to tell A -> B from B -> A; None if it does not say."""
     preferred_pseudotime: str = "given"
     citation: str = ""
     timed: bool = True

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-Extra = bool | int | float | str | pd.DataFrame
+Extra: TypeAlias = bool | int | float | str | pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,18 +1,17 @@
 """Take the matrix out of a DataFrame or an AnnData, and check its values and names."""
 
 import logging
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from scintime_bench.core.dataset import Matrix
 from scintime_bench.core.errors import InputError, quote_some, require
 from scintime_bench.data.labels import as_names, find_dates, require_unique
 
 logger = logging.getLogger(__name__)
-
-Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
 
 def as_matrix(expression: Any, source: str) -> tuple[Matrix, pd.Index, pd.Index]:

@@ -4,11 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from scintime_bench.core.dataset import Dataset
-
-Matrix = np.ndarray | sparse.csr_array
+from scintime_bench.core.dataset import Dataset, Matrix
 
 
 def sort_by_name(dataset: Dataset) -> Dataset:

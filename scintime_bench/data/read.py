@@ -104,3 +104,18 @@ def _is_row_of_values(row: list[str]) -> bool:
         return False
     is_counting = all(map(str.isdecimal, row[1:])) and (np.diff(list(map(int, row[1:]))) > 0).all()
     return is_number(row[0]) or not is_counting
+
+
+def read_metadata(path: str | Path, *, encoding: str = "utf-8-sig") -> pd.DataFrame:
+    """Return a table of cells, named in its first column. A column that is all numbers is float."""
+    table = read_table(path, encoding=encoding).with_header()
+    columns = {}
+    for column, name in list(enumerate(table.header))[1:]:
+        require(name not in columns, f"{path} has two columns named {name!r}. Rename one.")
+        texts = table.texts(column)
+        if any(map(is_text, set(texts))):
+            columns[name] = np.where(np.isin(texts, ["", "NA"]), np.array(None), texts)
+        else:
+            columns[name] = parse_numbers(table, [column], finite=False)[:, 0]
+    require(columns, f"{path} has one column. Put the cells' names first, and then their metadata.")
+    return pd.DataFrame(columns, index=table.names(0))

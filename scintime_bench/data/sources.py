@@ -12,7 +12,12 @@ from scintime_bench.core.gold_standard import GoldStandard
 from scintime_bench.data.assemble import make_dataset
 from scintime_bench.data.catalogue import resolve_file
 from scintime_bench.data.matlab import read_singe_files
-from scintime_bench.data.read import read_expression, read_pseudotime, read_regulators
+from scintime_bench.data.read import (
+    read_expression,
+    read_metadata,
+    read_pseudotime,
+    read_regulators,
+)
 from scintime_bench.data.simulate import simulate
 
 
@@ -59,6 +64,7 @@ def load_source(
     *,
     pseudotime: str | None = None,
     regulators: str | None = None,
+    metadata: str | None = None,
     markers: Sequence[str] = (),
     counts: bool | None = None,
     normalize: bool = True,
@@ -80,6 +86,7 @@ def load_source(
         name=name,
         pseudotime=read(read_pseudotime, pseudotime, parts.pseudotime),
         regulators=read(read_regulators, regulators, parts.regulators),
+        metadata=read(read_metadata, metadata, None),
         markers=markers,
         counts=counts,
         normalize=normalize,

@@ -47,7 +47,7 @@ def adapter_method(name: str, adapter: Adapter, params: Mapping[str, Any]) -> Me
         inputs=requested_inputs(function, INPUTS),
         params=check_settings(setting_parameters(function), params, owner=f"Method {name!r}"),
         fingerprint=_fingerprint(adapter),
-        directed=getattr(constants, "DIRECTED", False),
+        directed=getattr(constants, "DIRECTED", None),
         preferred_pseudotime=getattr(constants, "PSEUDOTIME", "given"),
         citation=getattr(constants, "CITATION", ""),
     )

@@ -24,7 +24,7 @@ def check_suitable(method: Method, dataset: Dataset) -> None:
     if method.inputs.get("metadata") and dataset.metadata.empty:
         raise UnsuitableDataError(
             f"{method.name} needs cell metadata, but {dataset.name!r} has none. "
-            "Name a table with dataset.metadata=FILE."
+            "Give a table with --metadata."
         )
 
 

@@ -13,7 +13,7 @@ METHOD_GROUPS = ("method.", "pseudotime.")
 
 
 def with_labels(scores: pd.DataFrame) -> pd.DataFrame:
-    """Add `benchmark`, which names what a row is scored on, and `entry`, which names what competes."""
+    """Add `benchmark`, naming what a row is scored on, and `entry`, naming what competes."""
     orderings = scores.groupby("method")["pseudotime"].transform("nunique")
     benchmarks, entries = [], []
     for row, n_orderings in zip(scores.to_dict("records"), orderings, strict=True):

@@ -9,7 +9,7 @@ from scintime_bench.scoring.metrics import HEADLINE_METRICS
 
 
 def format_summary(summary: pd.DataFrame) -> str:
-    """Lay out `summarize`'s lines, a table for each benchmark, with the random level in its rank."""
+    """Lay out `summarize`'s lines as a table a benchmark, with the random level in its rank."""
     tables = []
     for benchmark, lines in summary.groupby("benchmark", sort=False):
         entries = lines.to_dict("records")

@@ -9,12 +9,12 @@ from contextlib import closing
 from pathlib import Path
 
 from filelock import FileLock
-
-from scintime_bench.core.errors import InputError, require
-
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
+from sqlalchemy import URL, Engine, event
 from sqlalchemy.exc import SQLAlchemyError
+
+from scintime_bench.core.errors import InputError, require
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +42,8 @@ def connect(results: Path, *, uri: str | None, experiment: str) -> tuple[MlflowC
         ) from error
     require(
         found.lifecycle_stage == "active",
-        f"The MLflow experiment {experiment!r} was deleted. Restore it, or set tracking_experiment=NAME.",
+        f"The MLflow experiment {experiment!r} was deleted. "
+        "Restore it, or set tracking_experiment=NAME.",
     )
     return client, found.experiment_id
 
@@ -52,17 +53,33 @@ def local_uri(results: Path) -> str:
     database = results / DATABASE
     if not database.exists():
         logger.info("Creating the MLflow store in %s.", results)
-        # A store killed while being created never opens, so it gets its name only when whole.
-        with tempfile.TemporaryDirectory(prefix=".creating-", dir=results) as folder:
-            partial = Path(folder, DATABASE)
-            MlflowClient(_sqlite_uri(partial)).search_experiments()
-            partial.replace(database)
+        _create_store(database)
     _follow_move(database, (results / ARTIFACTS).as_uri())
     return _sqlite_uri(database)
 
 
+def _create_store(database: Path) -> None:
+    """Build the store under another name, as one killed while being created never opens."""
+
+    def skip_syncs(connection: object, _: object) -> None:
+        # Syncing each of MLflow's migrations takes several times as long as running them.
+        if isinstance(connection, sqlite3.Connection):
+            connection.execute("PRAGMA synchronous = OFF")
+
+    with tempfile.TemporaryDirectory(prefix=".creating-", dir=database.parent) as folder:
+        partial = Path(folder, DATABASE)
+        event.listen(Engine, "connect", skip_syncs)
+        try:
+            MlflowClient(_sqlite_uri(partial)).search_experiments()
+        finally:
+            event.remove(Engine, "connect", skip_syncs)
+        with partial.open("rb") as file:
+            os.fsync(file)
+        partial.replace(database)
+
+
 def _sqlite_uri(database: Path) -> str:
-    return f"sqlite:///{database}"
+    return URL.create("sqlite", database=str(database)).render_as_string()
 
 
 def _follow_move(database: Path, location: str) -> None:

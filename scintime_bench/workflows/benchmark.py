@@ -10,6 +10,7 @@ import pandas as pd
 from scintime_bench.core.errors import InputError, UnsuitableDataError, require
 from scintime_bench.core.method import Cost, Job, Outcome
 from scintime_bench.core.progress import report_progress
+from scintime_bench.data.pseudotime import agreement
 from scintime_bench.engine.execute import Executor
 from scintime_bench.engine.fingerprint import digest
 from scintime_bench.scoring.candidates import Candidates, find_candidates
@@ -29,7 +30,8 @@ class PlannedRow:
     row: Row
     candidates: Candidates
     recall_limit: float
-    random_level: Mapping[str, float]
+    known_metrics: Mapping[str, float | None]
+    """Those that need no network: the random level, and how the ordering fits the given one."""
     digests: Mapping[str, str]
     job: Job | None
     reason: str
@@ -73,7 +75,10 @@ def _plan_row(row: Row, loader: Loader) -> PlannedRow:
     except UnsuitableDataError as error:
         job, reason = None, str(error)
     digests = {**(job.digests if job else {}), "gold_standard": gold_digest}
-    return PlannedRow(row, candidates, limit, level, digests, job, reason)
+    known: dict[str, float | None] = {f"random_{name}": level[name] for name in HEADLINE_METRICS}
+    if job and job.dataset.pseudotime is not None and dataset.pseudotime is not None:
+        known["pseudotime_agreement"] = agreement(job.dataset.pseudotime, dataset.pseudotime)
+    return PlannedRow(row, candidates, limit, known, digests, job, reason)
 
 
 def run_benchmark(plan: Sequence[PlannedRow], executor: Executor) -> Iterator[Result]:
@@ -116,20 +121,24 @@ def _score(planned: PlannedRow, outcome: Outcome) -> Result:
     cost = asdict(outcome.cost) if outcome.cost else dict.fromkeys(f.name for f in fields(Cost))
     host = cost.pop("host")
     metrics |= cost | {"recall_limit": planned.recall_limit}
-    metrics |= {f"random_{name}": planned.random_level[name] for name in HEADLINE_METRICS}
+    metrics |= planned.known_metrics
     labels = {
         "dataset": row.dataset.name,
         "method": method.name,
-        "pseudotime": row.inference.pseudotime and row.inference.pseudotime.name,
+        "pseudotime": "+".join(row.inference.orderings) or None,
         "gold_standard": row.gold_standard and row.gold_standard.name,
         "seed": row.seed,
         "overrides": dict(row.overrides),
+        "defaults": dict(row.defaults),
+        "model": row.config["dataset"].get("model", row.dataset.name),
         "control": row.is_control,
         "status": outcome.status,
         "reason": outcome.reason,
         "cached": outcome.cached,
         "network": planned.job and planned.job.key,
     }
-    provenance = {f"digest.{name}": value for name, value in planned.digests.items()}
+    provenance: dict[str, Any] = {
+        f"digest.{name}": value for name, value in planned.digests.items()
+    }
     provenance |= {"digest.code": method.fingerprint, "host": host, "citation": method.citation}
     return Result(labels, metrics, tables, row.config, provenance, outcome.log)

@@ -27,6 +27,12 @@ class Inference:
     pseudotime: Choice | None
     members: tuple["Inference", ...] = ()
 
+    @property
+    def orderings(self) -> list[str]:
+        """The names of the orderings that it or its members use."""
+        own = [self.pseudotime.name] if self.pseudotime else []
+        return sorted({*own, *(name for member in self.members for name in member.orderings)})
+
 
 @dataclass(frozen=True)
 class Scoring:
@@ -53,5 +59,7 @@ class Row:
     is_control: bool = False
     overrides: Mapping[str, Any] = field(default_factory=dict)
     """The settings that were changed for this row, such as `method.params.replicates`."""
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """What the hyperparameters among them would have been."""
     config: Mapping[str, Any] = field(default_factory=dict)
     """Every setting, resolved."""

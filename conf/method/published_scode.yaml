@@ -1,0 +1,5 @@
+description: SCODE's esc_endoderm network from the SINGE paper
+adapter: _published
+params: {network: SCODE}
+datasets: [esc_endoderm]
+timed: false

@@ -1,0 +1,3 @@
+description: The mean of scInTime's window networks, in place of their slopes
+adapter: scintime
+params: {summary: mean}

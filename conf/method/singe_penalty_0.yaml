@@ -1,0 +1,3 @@
+description: SINGE at the single penalty 0
+adapter: singe
+params: {penalties: [0]}

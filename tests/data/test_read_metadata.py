@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+
+from scintime_bench import InputError
+from scintime_bench.data.read import read_metadata
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cell,day,drug\nc1,0.5,none\nNA,,NA\nc3,2,RA\n",
+        'Samples\n\n"day";"drug"\r\n"c1";0,5; none\r\n"NA";NA;\r\n"c3";2;RA\r\n',
+    ],
+)
+def test_metadata_keeps_labels_as_text_and_reads_numbers(write, text):
+    metadata = read_metadata(write("cells.csv", text))
+    assert metadata.index.tolist() == ["c1", "NA", "c3"]
+    np.testing.assert_equal(metadata["day"].to_numpy(), [0.5, np.nan, 2])
+    assert metadata["drug"].fillna("missing").tolist() == ["none", "missing", "RA"]
+
+
+def test_two_columns_with_one_name_are_refused(write):
+    with pytest.raises(InputError, match="two columns named 'day'"):
+        read_metadata(write("cells.csv", "cell,day,day\nc1,1,2\nc2,3,4\n"))
