@@ -55,7 +55,7 @@ def fit_network(
     for block, result in _map_blocks(fit_block, n_genes):
         loadings[block], coefficients[block] = result
     network = FactoredNetwork(loadings[regulators], coefficients, regulators)
-    largest = _largest_weight(network, n_leading=2 * n_components)
+    largest = _largest_weight(network, n_leading=4 * n_components)
     coefficients *= 1 / largest if largest > NEGLIGIBLE_WEIGHT else 0
     return network
 
@@ -109,23 +109,32 @@ def _weight_rows(network: FactoredNetwork, factor: float, rows: slice | np.ndarr
     return weights
 
 
-def _largest_weight(network: FactoredNetwork, *, n_leading: int) -> float:
-    """Return the largest magnitude, computing only the rows that could hold it.
+def _row_maxima(network: FactoredNetwork, rows: slice | np.ndarray) -> np.ndarray:
+    weights = _weight_rows(network, 1.0, rows)
+    return np.maximum(weights.max(axis=1), -weights.min(axis=1))
 
-    Cauchy-Schwarz bounds each row. Coefficients lie mostly in the leading components, so the bound
-    is tight when those are taken apart from the rest.
+
+def _largest_weight(network: FactoredNetwork, *, n_leading: int) -> float:
+    """Return the largest magnitude, computing in full only the rows that could hold it.
+
+    Coefficients lie almost wholly in the leading components. Their part of each weight is cheap
+    to compute, and Cauchy-Schwarz bounds the rest.
     """
-    bounds = np.zeros(len(network.loadings))
-    for part in (slice(n_leading), slice(n_leading, None)):
-        longest = np.linalg.norm(network.coefficients[:, part], axis=1).max()
-        bounds += np.linalg.norm(network.loadings[:, part], axis=1) * longest
+    loadings, coefficients = network.loadings, network.coefficients
+    leading = FactoredNetwork(
+        loadings[:, :n_leading].copy(), coefficients[:, :n_leading].copy(), network.regulators
+    )
+    longest = np.linalg.norm(coefficients[:, n_leading:], axis=1).max()
+    bounds = longest * np.linalg.norm(loadings[:, n_leading:], axis=1)
+    for block, maxima in _map_blocks(partial(_row_maxima, leading), len(bounds)):
+        bounds[block] += maxima
     order = np.argsort(-bounds, kind="stable")
     largest = 0.0
     for start in range(0, len(order), GENES_PER_SOLVE):
         rows = order[start : start + GENES_PER_SOLVE]
         if bounds[rows[0]] <= largest:
             break
-        largest = max(largest, float(np.abs(_weight_rows(network, 1.0, rows)).max()))
+        largest = max(largest, float(_row_maxima(network, rows).max()))
     return largest
 
 
