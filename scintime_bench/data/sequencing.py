@@ -22,10 +22,10 @@ def draw_counts(
     A gene's mean and amplitude are drawn without regard to its place in the network. Otherwise
     the signal would fade down the cascade, and variance alone would give the regulators away.
     """
-    n_genes, n_cells = log_levels.shape
-    depths = _with_mean_one(library_spread * rng.standard_normal(n_cells))
-    abundances = _with_mean_one(ABUNDANCE_SPREAD * rng.standard_normal(n_genes))
-    amplitudes = rng.uniform(*AMPLITUDES, n_genes)
+    n_genes, n_cells = len(log_levels), len(log_levels[0])
+    depths = _with_mean_one(rng.normal(0, library_spread, size=n_cells))
+    abundances = _with_mean_one(rng.normal(0, ABUNDANCE_SPREAD, size=n_genes))
+    amplitudes = rng.uniform(*AMPLITUDES, size=n_genes)
     counts = np.empty((n_genes, n_cells), dtype=np.int32)
     for gene, log_level in enumerate(log_levels):
         stretch = amplitudes[gene] / (log_level.std() or 1)
