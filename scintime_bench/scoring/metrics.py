@@ -17,13 +17,14 @@ from scintime_bench.scoring.candidates import Candidates
 
 logger = logging.getLogger(__name__)
 
-HEADLINE_METRICS = (
-    "average_precision",
-    "early_precision",
-    "early_recall",
-    "top_k_precision",
-    "auroc",
-)
+HEADLINES: dict[str, tuple[str, ...]] = {
+    "default": ("average_precision", "early_precision", "early_recall", "top_k_precision", "auroc"),
+    "beeline": ("auprc", "top_k_precision_ratio", "auroc"),
+    "singe": ("auprc", "early_auprc"),
+}
+"""For each protocol, the metrics that its tables lead with, the lead metric first."""
+
+HEADLINE_METRICS = HEADLINES["default"]
 
 
 @dataclass(frozen=True, eq=False)
