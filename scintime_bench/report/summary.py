@@ -6,40 +6,68 @@ from typing import Any
 
 import pandas as pd
 
-from scintime_bench.scoring.metrics import HEADLINE_METRICS
+from scintime_bench.scoring.metrics import HEADLINES
 
-SUMMARIZED = (*HEADLINE_METRICS, "runtime_s")
 METHOD_GROUPS = ("method.", "pseudotime.")
 
 
 def with_labels(scores: pd.DataFrame) -> pd.DataFrame:
-    """Add `benchmark`, naming what a row is scored on, and `entry`, naming what competes."""
-    orderings = scores.groupby("method")["pseudotime"].transform("nunique")
-    benchmarks, entries = [], []
-    for row, n_orderings in zip(scores.to_dict("records"), orderings, strict=True):
-        own = {
-            key.removeprefix("method.params."): value
-            for key, value in row["overrides"].items()
-            if key.startswith(METHOD_GROUPS)
-        }
-        if pd.notna(row["pseudotime"]) and (row["pseudotime"] != "given" or n_orderings > 1):
-            own = {"pseudotime": row["pseudotime"]} | own
-        shared = {
-            key.removeprefix("dataset."): value
-            for key, value in row["overrides"].items()
-            if not key.startswith(METHOD_GROUPS)
-        }
-        entries.append(_label(row["method"], own))
-        benchmarks.append(_label(f"{row['dataset']} against {row['gold_standard']}", shared))
+    """Add `benchmark`, naming what a row is scored on, and `entry`, naming what competes.
+
+    An entry's name holds the method's changed settings, apart from those that only follow the
+    dataset: it must be the same name on every dataset.
+    """
+    rows = scores.to_dict("records")
+    benchmarks = [
+        label(f"{row['dataset']} against {row['gold_standard']}", _shared_settings(row))
+        for row in rows
+    ]
+    own = [_own_settings(row) for row in rows]
+    values = pd.DataFrame(
+        [{key: _text(value) for key, value in one.items()} for one in own], index=scores.index
+    )
+    hidden = {}
+    for method, settings in values.assign(_on=benchmarks).groupby(scores["method"].to_numpy()):
+        is_swept = settings.groupby("_on").nunique(dropna=False).max() > 1
+        varies = settings.drop(columns="_on").nunique(dropna=False) > 1
+        hidden[method] = set(varies.index[varies & ~is_swept])
+        if not is_swept.get("pseudotime", True) and settings["pseudotime"].eq("given").all():
+            hidden[method].add("pseudotime")
+    entries = [
+        label(row["method"], {key: one[key] for key in one if key not in hidden[row["method"]]})
+        for row, one in zip(rows, own, strict=True)
+    ]
     return scores.assign(benchmark=benchmarks, entry=entries)
 
 
-def _label(name: str, settings: Mapping[str, Any]) -> str:
-    texts = [
-        f"{key}={value if isinstance(value, str) else json.dumps(value, default=str)}"
+def _own_settings(row: Mapping[Any, Any]) -> dict[str, Any]:
+    ordering = {"pseudotime": row["pseudotime"]} if pd.notna(row["pseudotime"]) else {}
+    return ordering | {
+        key: value for key, value in row["overrides"].items() if key.startswith(METHOD_GROUPS)
+    }
+
+
+def _shared_settings(row: Mapping[Any, Any]) -> dict[str, Any]:
+    return {
+        key: value for key, value in row["overrides"].items() if not key.startswith(METHOD_GROUPS)
+    }
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, default=str)
+
+
+def format_settings(settings: Mapping[str, Any]) -> str:
+    """Write settings as `key=value, key=value`, without the prefixes that go without saying."""
+    return ", ".join(
+        f"{key.removeprefix('method.params.').removeprefix('dataset.')}={_text(value)}"
         for key, value in settings.items()
-    ]
-    return f"{name} ({', '.join(texts)})" if texts else name
+    )
+
+
+def label(name: str, settings: Mapping[str, Any]) -> str:
+    """Write a name with its settings, if it has any."""
+    return f"{name} ({format_settings(settings)})" if settings else name
 
 
 def summarize(scores: pd.DataFrame) -> pd.DataFrame:
@@ -49,21 +77,22 @@ def summarize(scores: pd.DataFrame) -> pd.DataFrame:
     """
     lines = []
     for benchmark, rows in with_labels(scores).groupby("benchmark", sort=False):
-        levels = rows.iloc[0][[f"random_{name}" for name in HEADLINE_METRICS]].to_dict()
+        protocol = rows["protocol"].iloc[0]
+        metrics = HEADLINES[protocol]
+        shared = {"protocol": protocol} | {
+            f"random_{name}": rows[f"random_{name}"].iloc[0] for name in metrics
+        }
         entries = [
-            {"benchmark": benchmark, "entry": entry, **_summarize_entry(runs), **levels}
+            {"benchmark": benchmark, "entry": entry, **_summarize_entry(runs, metrics), **shared}
             for entry, runs in rows.groupby("entry", sort=False)
         ]
-        lines.append(
-            pd.DataFrame(entries).sort_values(HEADLINE_METRICS[0], ascending=False, kind="stable")
-        )
+        lines.append(pd.DataFrame(entries).sort_values(metrics[0], ascending=False, kind="stable"))
     return pd.concat(lines, ignore_index=True)
 
 
-def _summarize_entry(runs: pd.DataFrame) -> dict[str, Any]:
-    is_done = runs["status"] == "done"
-    values = runs[is_done].drop_duplicates("network")[list(SUMMARIZED)].astype(float)
-    ended = runs.loc[~is_done, "status"].value_counts()
+def _summarize_entry(runs: pd.DataFrame, metrics: tuple[str, ...]) -> dict[str, Any]:
+    values = distinct_networks(runs)[[*metrics, "runtime_s"]].astype(float)
+    ended = runs.loc[runs["status"] != "done", "status"].value_counts()
     return {
         "method": runs["method"].iloc[0],
         "control": bool(runs["control"].iloc[0]),
@@ -72,3 +101,13 @@ def _summarize_entry(runs: pd.DataFrame) -> dict[str, Any]:
         **values.std().add_suffix("_sd").to_dict(),
         "problems": ", ".join(f"{count} {status}" for status, count in ended.items()),
     }
+
+
+def distinct_networks(runs: pd.DataFrame) -> pd.DataFrame:
+    """Keep one finished row for each network of an entry: a repeat is no new evidence."""
+    return runs[runs["status"] == "done"].drop_duplicates("network")
+
+
+def lead_metric(rows: pd.DataFrame) -> str:
+    """Name the metric that rows of one protocol are ranked by."""
+    return HEADLINES[rows["protocol"].iloc[0]][0]

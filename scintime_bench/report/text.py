@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from scintime_bench.scoring.metrics import HEADLINE_METRICS
+from scintime_bench.scoring.metrics import HEADLINES
 
 
 def format_summary(summary: pd.DataFrame) -> str:
@@ -13,11 +13,12 @@ def format_summary(summary: pd.DataFrame) -> str:
     tables = []
     for benchmark, lines in summary.groupby("benchmark", sort=False):
         entries = lines.to_dict("records")
-        levels = [entries[0][f"random_{name}"] for name in HEADLINE_METRICS]
-        rows = [_entry_cells(entry) for entry in entries]
-        n_above = int((lines[HEADLINE_METRICS[0]] > levels[0]).sum())
+        metrics = HEADLINES[entries[0]["protocol"]]
+        levels = [entries[0][f"random_{name}"] for name in metrics]
+        rows = [_entry_cells(entry, metrics) for entry in entries]
+        n_above = int((lines[metrics[0]] > levels[0]).sum())
         rows.insert(n_above, ["(random level)", *(f"{level:.3f}" for level in levels), "", "", ""])
-        header = ["method", *HEADLINE_METRICS, "runtime_s", "n", ""]
+        header = ["method", *metrics, "runtime_s", "n", ""]
         tables.append(f"{benchmark}\n{format_columns([header, *rows])}")
     return (
         "\n\n".join(tables)
@@ -25,10 +26,10 @@ def format_summary(summary: pd.DataFrame) -> str:
     )
 
 
-def _entry_cells(entry: Mapping[Any, Any]) -> list[str]:
+def _entry_cells(entry: Mapping[Any, Any], metrics: Sequence[str]) -> list[str]:
     return [
         entry["entry"] + (" *" if entry["control"] else ""),
-        *(format_mean(entry[name], entry[f"{name}_sd"]) for name in HEADLINE_METRICS),
+        *(format_mean(entry[name], entry[f"{name}_sd"]) for name in metrics),
         "-" if pd.isna(entry["runtime_s"]) else f"{entry['runtime_s']:.2f}",
         str(entry["n"]),
         entry["problems"],
