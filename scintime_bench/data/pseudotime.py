@@ -1,52 +1,33 @@
-"""Ways to order cells. Each gives cells x branches, and its keywords are `pseudotime.*` settings."""
+"""Ways to order cells. Each gives cells x branches, and its keywords are `pseudotime.*` settings.
 
-import logging
-from collections.abc import Callable, Sequence
+Every command imports this module, so an ordering imports heavy libraries only when it is called.
+"""
 
-import numpy as np
+from collections.abc import Callable
+
 import pandas as pd
 
-from scintime_bench.core.dataset import Dataset
-from scintime_bench.core.errors import UnsuitableDataError, quote_some, require
-from scintime_bench.core.names import locate
-from scintime_bench.data.preprocess import log_expression
+from scintime_bench.data.orderings.ccat import ccat
+from scintime_bench.data.orderings.ddrtree import ddrtree
+from scintime_bench.data.orderings.diffusion import dpt
+from scintime_bench.data.orderings.given import agreement, given, reversed_given, shuffled
+from scintime_bench.data.orderings.markers import marker_sum, markers
+from scintime_bench.data.orderings.principal_tree import principal_tree
+from scintime_bench.data.orderings.time_points import time_points
 
-logger = logging.getLogger(__name__)
+__all__ = ["ORDERINGS", "agreement", "default_ordering", "marker_sum"]
 
-
-def given(dataset: Dataset) -> pd.DataFrame:
-    """Use the pseudotime that came with the dataset."""
-    if dataset.pseudotime is None:
-        raise UnsuitableDataError(
-            f"Dataset {dataset.name!r} has no pseudotime. "
-            "Give a file with --pseudotime, or choose an ordering with pseudotime=NAME."
-        )
-    return dataset.pseudotime
-
-
-def markers(dataset: Dataset) -> pd.DataFrame:
-    """Order cells by their summed log expression of the dataset's markers, as ONIDsc does."""
-    if not dataset.markers:
-        raise UnsuitableDataError(
-            f"Dataset {dataset.name!r} has no markers. Name them with 'dataset.markers=[A,B]'."
-        )
-    return marker_sum(dataset, dataset.markers).to_frame("markers")
-
-
-def marker_sum(dataset: Dataset, genes: Sequence[str]) -> pd.Series:
-    """Sum each cell's log expression over those of the genes that the dataset has."""
-    positions = locate(genes, dataset.genes)
-    require(
-        (positions >= 0).any(),
-        f"None of the markers {quote_some(genes)} is in dataset {dataset.name!r}, whose genes look "
-        f"like {dataset.genes[0]!r}. Use the same gene identifiers in both.",
-    )
-    if absent := [gene for gene, position in zip(genes, positions, strict=True) if position < 0]:
-        logger.info("Markers that are not in %s: %s", dataset.name, quote_some(absent))
-    return log_expression(dataset, np.unique(positions[positions >= 0])).sum(axis=1)
-
-
-ORDERINGS: dict[str, Callable[..., pd.DataFrame]] = {"given": given, "markers": markers}
+ORDERINGS: dict[str, Callable[..., pd.DataFrame]] = {
+    "given": given,
+    "markers": markers,
+    "ddrtree": ddrtree,
+    "principal_tree": principal_tree,
+    "dpt": dpt,
+    "ccat": ccat,
+    "time_points": time_points,
+    "shuffled": shuffled,
+    "reversed": reversed_given,
+}
 
 
 def default_ordering(preferred: str, *, has_markers: bool) -> str:

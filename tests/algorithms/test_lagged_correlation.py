@@ -2,7 +2,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from published_baselines import esc_endoderm, largest_difference
+from published_baselines import beeline_input, beeline_network, esc_endoderm, largest_difference
 from scintime_bench.methods import leap
 
 from scintime_bench.algorithms.lagged_correlation import strongest_lagged_correlation
@@ -66,3 +66,16 @@ def test_leap_matches_the_r_package(public_data, reference):
     weights = leap.infer(expression, pseudotime, expression.columns)
     # The file has 12 digits.
     assert largest_difference(weights, expected) < 1e-12
+
+
+def test_leap_is_close_to_beeline_on_branching_data(public_data):
+    run = "Simulated/GSD/GSD_2000_0"
+    expression = beeline_input(public_data, run, "ExpressionData.csv").T
+    branches = beeline_input(public_data, run, "PseudoTime.csv")
+    first, second = (
+        leap.infer(expression.loc[times.index], times, expression.columns).abs()
+        for times in (branches[name].dropna() for name in branches)
+    )
+    # Cells tie in pseudotime here, and another order of them moves the weights this much.
+    expected = beeline_network(public_data, run, "LEAP")
+    assert largest_difference(np.maximum(first, second), expected) < 0.02

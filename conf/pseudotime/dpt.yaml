@@ -1,0 +1,1 @@
+description: Diffusion pseudotime, through scanpy

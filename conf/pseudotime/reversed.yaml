@@ -1,0 +1,1 @@
+description: A control; the given pseudotime, run backwards

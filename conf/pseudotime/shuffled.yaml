@@ -1,0 +1,2 @@
+description: A control; the given pseudotime, shuffled within each branch
+seed: ${seed}

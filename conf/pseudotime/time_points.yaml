@@ -1,0 +1,1 @@
+description: Collection times, from the metadata column named with pseudotime.column=NAME
