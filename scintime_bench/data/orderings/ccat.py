@@ -33,7 +33,7 @@ def ccat(
     if len(common) < min_common_genes:
         raise UnsuitableDataError(
             f"CCAT needs {min_common_genes:,} genes in common, but {dataset.name!r} and {network} "
-            f"have {len(common):,} ({dataset.genes[0]!r} against {degrees.index[0]!r}). Use all "
+            f"have {len(common):,} ({dataset.genes[0]!r} against {degrees.idxmax()!r}). Use all "
             "genes and the same identifiers, or lower pseudotime.min_common_genes."
         )
     matrix = log_matrix(dataset)
