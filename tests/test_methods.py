@@ -14,6 +14,7 @@ ADAPTERS = [name for name in find_files([packaged_folder("methods")], ".py") if 
 QUICK = {
     "consensus": {"methods": ["leap", "random"]},
     "genie3": {"n_trees": 5},
+    "grnboost2": {"max_trees": 10},
     "jump3": {"n_trees": 10},
     "onidsc": {"replicates": 1},
     "scode": {"n_trials": 50},

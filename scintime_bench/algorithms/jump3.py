@@ -7,6 +7,7 @@ import numpy as np
 
 from scintime_bench.algorithms.jump3_model import decay_rate, target_model
 from scintime_bench.algorithms.jump3_tree import grow_tree, make_workspace
+from scintime_bench.algorithms.seeds import gene_seed
 from scintime_bench.core.errors import UnsuitableDataError, require
 from scintime_bench.core.parallel import spread
 
@@ -55,7 +56,7 @@ def jump_tree_importances(
     )
     # Seeded by name, so that a target's trees depend on neither its position nor its thread.
     targets = [
-        (expression[:, position], regulators != position, [seed, *gene.encode()])
+        (expression[:, position], regulators != position, gene_seed(seed, gene))
         for position, gene in enumerate(genes)
     ]
     return np.column_stack(list(spread(fit, targets, unit="targets")))
@@ -74,7 +75,7 @@ def _check_data(expression: np.ndarray, genes: Sequence[str]) -> None:
 
 def _fit_target(
     predictors: np.ndarray,
-    target: tuple[np.ndarray, np.ndarray, list[int]],
+    target: tuple[np.ndarray, np.ndarray, int],
     *,
     n_trees: int,
     max_candidates: int,

@@ -1,64 +1,61 @@
-"""Regulator importances from a random forest per target (GENIE3), fitted through arboreto."""
+"""Regulator importances from a tree ensemble per target, fitted through arboreto."""
 
-import hashlib
 import warnings
 from collections.abc import Mapping
 from functools import partial
-from importlib import import_module
+from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
+from arboreto import core
+from sklearn import config_context
 
+from scintime_bench.algorithms.seeds import gene_seed
 from scintime_bench.core.errors import require
 from scintime_bench.core.parallel import spread
 
+SETTINGS = {"RF": core.RF_KWARGS, "GBM": core.SGBM_KWARGS}
 
-def forest_importances(
-    expression: np.ndarray,
-    regulators: np.ndarray,
-    targets: Mapping[str, int],
+
+def tree_importances(
+    predictors: pd.DataFrame,
+    targets: pd.DataFrame,
     *,
+    ensemble: Literal["RF", "GBM"],
     n_trees: int,
     seed: int,
-) -> np.ndarray:
-    """Return regulators x targets importances, which sum to 1 for each target that varies.
+) -> pd.DataFrame:
+    """Return regulators x targets importances, from two cells x genes frames.
 
-    `expression` is cells x genes, `regulators` holds column positions, and `targets` maps names to
-    them. Each target gets `n_trees` fully grown trees on bootstrap samples, with the square root of
-    the number of other regulators as candidates at each split (Huynh-Thu et al. 2010).
+    "RF" is GENIE3's random forest, and "GBM" GRNBoost2's boosting, which may stop before
+    `n_trees`. No gene predicts itself, and a constant target gets zeros.
     """
-    require(n_trees >= 1, f"n_trees={n_trees} must be 1 or more.")
-    # Imported late as it loads Dask, but before the threads, which would race to import it.
-    import_module("arboreto.core")
+    require(n_trees >= 1, f"The number of trees is {n_trees}, but must be 1 or more.")
     # The trees split on float32, and read one gene at a time.
-    predictors = np.asfortranarray(expression[:, regulators], dtype=np.float32)
+    values = np.asfortranarray(predictors, dtype=np.float32)
+    fit = partial(_fit_target, values, ensemble, SETTINGS[ensemble] | {"n_estimators": n_trees})
     tasks = [
-        (expression[:, position], regulators != position, _target_seed(seed, gene))
-        for gene, position in targets.items()
+        (response.to_numpy(), predictors.columns != gene, gene_seed(seed, gene))
+        for gene, response in targets.items()
     ]
-    fit = partial(_fit_target, predictors, n_trees)
     # scikit-learn swaps the process's warning filters round every tree, and threads that do so
     # at once can leave the wrong ones behind.
     with warnings.catch_warnings():
-        return np.column_stack(list(spread(fit, tasks, unit="targets")))
-
-
-def _target_seed(seed: int, gene: str) -> int:
-    """Seed by name, so that a forest does not depend on its target's position or thread."""
-    return int.from_bytes(hashlib.sha256(f"{seed}:{gene}".encode()).digest()[:4])
+        importances = np.column_stack(list(spread(fit, tasks, unit="targets")))
+    return pd.DataFrame(importances, index=predictors.columns, columns=targets.columns, copy=False)
 
 
 def _fit_target(
-    predictors: np.ndarray, n_trees: int, target: tuple[np.ndarray, np.ndarray, int]
+    predictors: np.ndarray,
+    ensemble: str,
+    settings: Mapping[str, Any],
+    target: tuple[np.ndarray, np.ndarray, int],
 ) -> np.ndarray:
-    from arboreto import core
-    from sklearn import config_context
-
     response, is_other, seed = target
     importances = np.zeros(len(is_other))
     if is_other.any() and np.ptp(response) > 0:
-        settings = core.RF_KWARGS | {"n_estimators": n_trees}
         # The checks would be repeated for every tree, holding the GIL. The setting is per thread.
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            forest = core.fit_model("RF", settings, predictors[:, is_other], response, seed=seed)
-            importances[is_other] = core.to_feature_importances("RF", settings, forest)
+            model = core.fit_model(ensemble, settings, predictors[:, is_other], response, seed=seed)
+            importances[is_other] = core.to_feature_importances(ensemble, settings, model)
     return importances

@@ -1,13 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from esc_parity import esc_inputs
 from pcnet_by_definition import pcnet_by_definition
+from scintime_bench.methods.pcnet import infer
 from scipy.linalg import block_diag
+from scipy.stats import zscore
 
 from scintime_bench.algorithms import pc_regression
 from scintime_bench.algorithms.secular import solve_downdated
-from scintime_bench.data.catalogue import fetch
-from scintime_bench.data.matlab import read_singe_files
 
 
 def pcnet(expression, regulators, n_components):
@@ -79,10 +80,13 @@ def test_the_root_finder_reaches_double_precision_beside_poles(seed):
 
 
 def test_pcnet_matches_the_authors_r_function(public_data, reference):
-    expression, _, _ = read_singe_files(
-        fetch("gitter-lab/SINGE/data1/X_SCODE_data.mat"),
-        fetch("gitter-lab/SINGE/data1/gene_list.mat"),
-    )
+    expression, _, _ = esc_inputs()
     expected = pd.read_csv(reference / "esc_endoderm_scintime_pcnet.tsv", sep="\t", index_col=0)
     found = pcnet(expression[expected.columns].to_numpy(), np.arange(100), 5)
     assert np.abs(found - expected.to_numpy()).max() < 1e-4
+
+
+def test_the_plain_method_is_pcnet_on_z_scores_with_three_components():
+    frame = pd.DataFrame(np.random.default_rng(0).gamma(2, size=(40, 8)), columns=list("ABCDEFGH"))
+    expected = pcnet_by_definition(zscore(frame.to_numpy(), ddof=1), np.arange(8), 3)
+    np.testing.assert_allclose(infer(frame, frame.columns), expected, atol=1e-5)

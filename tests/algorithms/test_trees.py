@@ -1,16 +1,16 @@
-import zipfile
-
 import numpy as np
 import pandas as pd
 import pytest
-from scintime_bench.methods import genie3
+from arboreto import core
+from esc_parity import esc_inputs
+from scintime_bench.methods import _published, genie3, grnboost2
 from scipy.stats import spearmanr
 
-from scintime_bench.algorithms.trees import forest_importances
+from scintime_bench.algorithms.seeds import gene_seed
+from scintime_bench.algorithms.trees import tree_importances
 from scintime_bench.core.errors import InputError
 from scintime_bench.core.parallel import use_threads
-from scintime_bench.data.catalogue import fetch
-from scintime_bench.data.matlab import read_singe_files
+from scintime_bench.data.edges import as_network
 
 
 @pytest.fixture
@@ -41,25 +41,34 @@ def test_a_forest_depends_on_the_seed_but_not_on_threads_or_other_targets(expres
 
 
 def test_a_forest_needs_a_tree(expression):
-    with pytest.raises(InputError, match="n_trees=0"):
+    with pytest.raises(InputError, match="trees is 0"):
         genie3.infer(expression, expression.columns, 0, n_trees=0)
 
 
-def test_genie3_matches_the_published_esc_network(public_data):
-    expression, _, _ = read_singe_files(
-        fetch("gitter-lab/SINGE/data1/X_SCODE_data.mat"),
-        fetch("gitter-lab/SINGE/data1/gene_list.mat"),
+def test_boosting_is_arboretos_own_grnboost2(expression):
+    weights = grnboost2.infer(expression, pd.Index(list("ABCE")), 0)
+    links = core.infer_partial_network(
+        "GBM",
+        core.SGBM_KWARGS,
+        expression[list("ABCE")].to_numpy(),
+        list("ABCE"),
+        "E",
+        expression["E"].to_numpy(),
+        seed=gene_seed(0, "E"),
     )
-    with zipfile.ZipFile(fetch("gitter-lab/SINGE-supplemental/files/Data_S1.zip")) as archive:
-        edges = pd.read_csv(archive.open("GENIE3_Ranked_Edge_List_Data1.txt"), sep="\t")
-    # The published list has its genes in the order of the strings "1", "10", "100", "11", ...
-    genes = expression.columns
-    true_names = dict(zip(genes, genes[np.argsort(np.arange(1, 101).astype(str))], strict=True))
-    published = edges.pivot(index="Regulator", columns="Target", values="GENIE3_Score")
-    published = published.rename(index=true_names, columns=true_names)
+    assert weights["E"].drop("E").to_dict() == pytest.approx(
+        dict(links[["TF", "importance"]].to_numpy())
+    )
+    assert weights["E"].idxmax() == "A"
+
+
+def test_genie3_matches_the_relabelled_published_esc_network(public_data):
+    expression, _, genes = esc_inputs()
+    published = as_network(_published.infer(network="GENIE3", relabel=True)).to_frame()
     # Targets are fitted independently, so a tenth of them tests whole forests in a tenth the time.
-    targets = {genes[position]: position for position in range(0, 100, 10)}
-    found = forest_importances(expression.to_numpy(), np.arange(100), targets, n_trees=1000, seed=0)
-    expected = published.loc[genes, list(targets)].to_numpy()
-    is_edge = np.arange(100)[:, np.newaxis] != list(targets.values())
-    assert spearmanr(found[is_edge], expected[is_edge]).statistic >= 0.96
+    found = tree_importances(
+        expression, expression[genes[::10]], ensemble="RF", n_trees=1000, seed=0
+    )
+    is_edge = genes.to_numpy()[:, np.newaxis] != found.columns.to_numpy()
+    expected = published.reindex_like(found).to_numpy()
+    assert spearmanr(found.to_numpy()[is_edge], expected[is_edge]).statistic >= 0.96
