@@ -17,6 +17,8 @@ from scintime_bench.data.labels import as_names, require_unique
 
 logger = logging.getLogger(__name__)
 
+NORMALIZED = "counts, scaled for library size and log-transformed before a method sees them"
+
 
 def make_dataset(
     expression: Any,
@@ -51,12 +53,9 @@ def make_dataset(
         metadata = expression.obs
     matrix, genes = check_expression(matrix, cells, genes, source)
     is_counts = decide_counts(matrix, counts, source)
-    logger.info(
-        "%s: %d cells x %d genes, %s.",
-        source,
-        *matrix.shape,
-        "counts" if is_counts else "not counts",
-    )
+    as_given = f"{'counts' if is_counts else 'not counts'}, used as given"
+    scale = NORMALIZED if is_counts and normalize else as_given
+    logger.info("%s: %d cells x %d genes; %s.", source, *matrix.shape, scale)
     metadata = pd.DataFrame() if metadata is None else _join(metadata, cells, "metadata", source)
     dataset = Dataset(
         name=name,

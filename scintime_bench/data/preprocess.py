@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from scintime_bench.core.dataset import Dataset, Matrix
 
@@ -49,11 +50,24 @@ def size_factors(counts: Matrix) -> np.ndarray:
     return np.where(totals > 0, totals / np.median(totals[totals > 0]), 1)
 
 
+def log1p(matrix: Matrix) -> Matrix:
+    """Return ln(1 + x), sparse or dense as it came."""
+    return np.log1p(matrix) if isinstance(matrix, np.ndarray) else matrix.log1p()
+
+
+def log_matrix(dataset: Dataset, columns: np.ndarray | slice = slice(None)) -> Matrix:
+    """Return a float64 copy on a log scale: counts are transformed, and other data are as given."""
+    raw = dataset.expression[:, columns]
+    matrix = to_dense(raw) if isinstance(raw, np.ndarray) else raw.astype(np.float64)
+    if not dataset.is_counts:
+        return matrix
+    if dataset.normalize:
+        matrix = sparse.diags_array(1 / size_factors(dataset.expression)) @ matrix
+    return log1p(matrix)
+
+
 def log_expression(dataset: Dataset, columns: np.ndarray | slice = slice(None)) -> pd.DataFrame:
-    """Return dense expression on a log scale: counts are transformed, other data are as given."""
-    values = to_dense(dataset.expression[:, columns])
-    if dataset.is_counts:
-        if dataset.normalize:
-            values /= size_factors(dataset.expression)[:, np.newaxis]
-        np.log1p(values, out=values)
+    """Return `log_matrix` as a dense frame."""
+    matrix = log_matrix(dataset, columns)
+    values = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
     return pd.DataFrame(values, index=dataset.cells, columns=dataset.genes[columns], copy=False)

@@ -174,10 +174,15 @@ def _branches(subject: _Subject) -> str:
     return "It runs on a branching trajectory."
 
 
+def _direction_gaps(network: pd.DataFrame, pairs: list[tuple[str, str]]) -> np.ndarray:
+    """Return by how much each planted edge outweighs its reverse."""
+    strength = network.abs()
+    gaps = np.array([strength.at[a, b] - strength.at[b, a] for a, b in pairs])
+    return np.where(abs(gaps) > ROUNDING * strength.to_numpy().max(), gaps, 0)
+
+
 def _direction(subject: _Subject) -> str:
-    strength, claim = subject.network.abs(), subject.inference.method.directed
-    gaps = np.array([strength.at[a, b] - strength.at[b, a] for a, b in subject.pairs])
-    gaps[abs(gaps) <= ROUNDING * strength.to_numpy().max()] = 0
+    gaps, claim = _direction_gaps(subject.network, subject.pairs), subject.inference.method.directed
     n_right, n_wrong = int((gaps > 0).sum()), int((gaps < 0).sum())
     finding = (
         f"Of {len(gaps)} planted edges, {n_right} point the right way and {n_wrong} backwards."
@@ -186,8 +191,9 @@ def _direction(subject: _Subject) -> str:
     if claim:
         hint = fix if n_wrong > n_right else "Yet it claims direction."
         _expect(n_right >= 0.75 * len(gaps), f"{finding} {hint}")
-    elif claim is None:
-        _expect(n_wrong < len(gaps), f"{finding} {fix}")
+    elif claim is None and n_wrong == len(gaps):
+        # A method that is blind to direction can do this by chance, but hardly on two seeds.
+        _expect((_direction_gaps(subject.reseeded, subject.pairs) >= 0).any(), f"{finding} {fix}")
     return finding if claim else f"{finding} It claims no direction."
 
 

@@ -6,8 +6,7 @@ import pandas as pd
 from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.errors import InputError, UnsuitableDataError, require
 from scintime_bench.core.names import locate
-from scintime_bench.data.orderings.features import log1p, log_matrix
-from scintime_bench.data.preprocess import Matrix, varying_genes
+from scintime_bench.data.preprocess import Matrix, log1p, log_matrix, varying_genes
 
 # CCAT takes data with a larger value than this not to be on a log scale yet.
 _LARGEST_LOG_VALUE = 100

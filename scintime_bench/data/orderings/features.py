@@ -7,7 +7,7 @@ from scipy import sparse
 
 from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.errors import UnsuitableDataError
-from scintime_bench.data.preprocess import Matrix, size_factors, to_dense, varying_genes
+from scintime_bench.data.preprocess import log_matrix, to_dense, varying_genes
 
 if TYPE_CHECKING:
     from scipy.sparse.linalg import LinearOperator
@@ -15,22 +15,6 @@ if TYPE_CHECKING:
 MIN_CELLS = 10
 # Up to this size, a direct decomposition is quicker than an iterative one.
 _SMALL = 200
-
-
-def log_matrix(dataset: Dataset) -> Matrix:
-    """Return the values of `log_expression`, but leave sparse data sparse."""
-    raw = dataset.expression
-    matrix = to_dense(raw) if isinstance(raw, np.ndarray) else raw.astype(np.float64)
-    if not dataset.is_counts:
-        return matrix
-    if dataset.normalize:
-        matrix = sparse.diags_array(1 / size_factors(matrix)) @ matrix
-    return log1p(matrix)
-
-
-def log1p(matrix: Matrix) -> Matrix:
-    """Return ln(1 + x), sparse or dense as it came."""
-    return np.log1p(matrix) if isinstance(matrix, np.ndarray) else matrix.log1p()
 
 
 def scaled_expression(dataset: Dataset) -> "LinearOperator":
