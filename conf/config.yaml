@@ -8,6 +8,10 @@ defaults:
 
 # Settings of a row. Any of them can be swept.
 seed: 0
+protocol: default # beeline or singe reproduces that paper's scoring
+candidates: default # regulators: only those with a true edge; all: every ordered pair
+n_permutations: 1000 # for each of the two nulls; 0 turns them off
+views: true # false leaves out per-regulator, undirected, sign, motif, path and stability scores
 recall_limit: null # where the early metrics stop; null takes the dataset's
 rank_by: null # magnitude or value; needed only when every weight is negative
 encoding: utf-8-sig # of text files: UTF-8, with or without a byte-order mark

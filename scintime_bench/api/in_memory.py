@@ -3,19 +3,24 @@
 from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
 
 from scintime_bench.api.loading import dataset_choice, is_name, load_dataset, load_gold_standard
 from scintime_bench.core.dataset import Dataset
+from scintime_bench.core.errors import InputError, require
+from scintime_bench.core.gold_standard import GoldStandard
 from scintime_bench.core.network import Network
 from scintime_bench.data.assemble import make_dataset, with_inputs
 from scintime_bench.data.edges import as_gold_standard, as_network, read_network
 from scintime_bench.data.pseudotime import ORDERINGS, default_ordering
 from scintime_bench.engine.adapter import adapter_method
 from scintime_bench.engine.discover import find_plugins
-from scintime_bench.workflows.rows import Choice, Inference, Scoring
+from scintime_bench.scoring.align import RankBy, align
+from scintime_bench.scoring.candidates import CandidateRule, find_candidates
+from scintime_bench.scoring.stability import own_candidates, stability_metrics
+from scintime_bench.workflows.rows import Choice, Inference, Protocol, Scoring
 from scintime_bench.workflows.single import infer_one, score_one
 
 
@@ -79,19 +84,59 @@ def score(
     dataset: Any = None,
     *,
     recall_limit: float | None = None,
-    rank_by: Literal["magnitude", "value"] | None = None,
+    rank_by: RankBy = None,
+    protocol: Protocol = "default",
+    candidates: CandidateRule = "default",
+    n_permutations: int = Scoring.n_permutations,
+    views: bool = Scoring.views,
 ) -> dict[str, float]:
     """Score a network against a gold standard, each an object, a table, a matrix or a file.
 
     The candidate pairs come from the dataset's genes or, with no dataset, the gold standard's.
+    The keywords are the settings of the same names, which docs/metrics.md explains.
     """
+    scoring = Scoring(recall_limit, rank_by, protocol, candidates, n_permutations, views)
+    truth, dataset = _truth_and_dataset(gold_standard, dataset)
+    return score_one(_network(network, verbatim=scoring.follows_paper), truth, dataset, scoring)
+
+
+def stability(
+    first: Network | pd.DataFrame | str | PathLike[str],
+    second: Network | pd.DataFrame | str | PathLike[str],
+    gold_standard: Any = None,
+    dataset: Any = None,
+    *,
+    n_top: int | None = None,
+    rank_by: RankBy = None,
+) -> dict[str, float]:
+    """Return the Jaccard index of two networks' `n_top` best edges, and Spearman of all scores.
+
+    With a gold standard, only its candidates count, and `n_top` defaults to its true edges.
+    """
+    networks = _network(first), _network(second)
+    if gold_standard is not None:
+        candidates = find_candidates(*_truth_and_dataset(gold_standard, dataset))
+    elif n_top is not None and dataset is None:
+        candidates = own_candidates(*networks)
+    else:
+        raise InputError("Give a gold standard, or else n_top and no dataset.")
+    n_top = candidates.n_true if n_top is None else n_top
+    require(n_top >= 1, f"n_top={n_top} must be at least 1.")
+    one, other = (align(network, candidates, rank_by=rank_by) for network in networks)
+    return stability_metrics(one, other, n_top=n_top)
+
+
+def _truth_and_dataset(gold_standard: Any, dataset: Any) -> tuple[GoldStandard, Dataset | None]:
     if is_name(gold_standard):
         truth = load_gold_standard(gold_standard, dataset)
     else:
         truth = as_gold_standard(gold_standard)
     if dataset is not None:
         dataset = load_dataset(dataset) if is_name(dataset) else dataset_choice(dataset)
-    edges = (
-        read_network(Path(network)) if isinstance(network, str | PathLike) else as_network(network)
-    )
-    return score_one(edges, truth, dataset, Scoring(recall_limit, rank_by))
+    return truth, dataset
+
+
+def _network(value: object, *, verbatim: bool = False) -> Network:
+    if isinstance(value, str | PathLike):
+        return read_network(Path(value), verbatim=verbatim)
+    return as_network(value, verbatim=verbatim)

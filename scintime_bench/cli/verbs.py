@@ -106,7 +106,9 @@ def score(arguments: Namespace) -> int:
     )
     dataset, loader = row.dataset if has_dataset else None, Loader()
     metrics = score_one(
-        read_network(arguments.edges, encoding=row.config["encoding"]),
+        read_network(
+            arguments.edges, encoding=row.config["encoding"], verbatim=row.scoring.follows_paper
+        ),
         loader.gold_standard(row.gold_standard, dataset),
         loader.dataset(dataset) if dataset else None,
         row.scoring,

@@ -10,6 +10,9 @@ from inspect import Parameter
 from pathlib import Path
 from typing import Any
 
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
 from scintime_bench.config.options import Node, Options, literal
 from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.errors import InputError, pick, require
@@ -147,7 +150,9 @@ def gold_standard_component(value: object, options: Options) -> Component:
         )
     about, values = split_about({"builder": "edge_table"} | node, "builder")
     build = load_plugin(pick("gold standard builder", about["builder"], builders), "build").build
-    inputs = requested_inputs(build, ("dataset", "planted"))
+    inputs = requested_inputs(build, ("dataset", "planted", "base"))
+    own = setting_parameters(build)
+    of_base = setting_parameters(_base_choice) if "base" in inputs else {}
 
     def make(
         name: str, settings: Node, dataset: Dataset | None, planted: GoldStandard | None
@@ -157,7 +162,33 @@ def gold_standard_component(value: object, options: Options) -> Component:
                 f"Gold standard {name!r} is built for a dataset. Name one with dataset=."
             )
         available = {"dataset": dataset, "planted": planted}
-        return replace(build(**{key: available[key] for key in inputs}, **settings), name=name)
+        if "base" in inputs:
+            choice = _base_choice(options, **{key: settings[key] for key in of_base})
+            available["base"] = choice.make(dataset, planted)
+        built = build(
+            **{key: available[key] for key in inputs}, **{key: settings[key] for key in own}
+        )
+        return replace(built, name=name)
 
-    parameters = setting_parameters(build)
-    return _component(name, parameters, values, make, group="gold_standard", about=about)
+    return _component(name, of_base | own, values, make, group="gold_standard", about=about)
+
+
+def _base_choice(
+    options: Options,
+    *,
+    of: str | Path | None = "${oc.select:dataset.gold_standard,null}",
+    encoding: str = "utf-8-sig",
+) -> Choice:
+    """Choose the gold standard that another is derived from: by default, the dataset's own."""
+    require(of, "The dataset names no gold standard. Give an option or file as gold_standard.of=.")
+    base = gold_standard_component(of, options)
+    require(
+        "of" not in base.settings,
+        f"gold_standard.of={of} is itself derived from another. Name that one instead.",
+    )
+    whole = OmegaConf.create({"encoding": encoding, "gold_standard": base.settings})
+    try:
+        settings: Any = OmegaConf.to_container(whole["gold_standard"], resolve=True)
+    except OmegaConfBaseException as error:
+        raise InputError(f"In the settings of {of!r}: {str(error).splitlines()[0]}.") from error
+    return base.bind(base.name, settings)

@@ -20,6 +20,13 @@ class GoldStandard:
     false_edges: pd.DataFrame | None = None
     """Columns `regulator` and `target`: the rows labelled 0 in a table of 0/1 labels."""
     source: str = ""
+    regulators: tuple[str, ...] = ()
+    """Regulators that an experimental one judges even if they have no edge."""
+    genes: pd.Index | None = None
+    """All that the source names, even without an edge: in a matrix's order, or else sorted.
+
+    Only the papers' protocols use them.
+    """
 
     def __repr__(self) -> str:
         return f"GoldStandard({self.name!r}, {len(self.edges)} edges)"

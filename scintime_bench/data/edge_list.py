@@ -41,20 +41,22 @@ class EdgeList:
     """1, -1, or 0 for unknown."""
 
 
-def edges_from_table(table: Table, *, is_prediction: bool) -> EdgeList:
-    """Read the edge list in a file."""
+def edges_from_table(table: Table, *, is_prediction: bool, finite: bool = True) -> EdgeList:
+    """Read the edge list in a file. Unless `finite`, weights may be missing or infinite."""
     source = str(table.path)
     table = _take_header(table)
     header = list(table.header) or [""] * len(table.columns)
     contents = [_table_content(table, column) for column in range(len(header))]
     roles = assign_roles(header, contents, source, is_prediction=is_prediction)
     regulators, targets = table.names(roles["regulator"]), table.names(roles["target"])
-    weights = _parse_weights(table, roles["weight"]) if "weight" in roles else None
+    weights = _parse_weights(table, roles["weight"], finite=finite) if "weight" in roles else None
     signs = _parse_signs(table.texts(roles["sign"]), source) if "sign" in roles else None
     return EdgeList(regulators, targets, weights, signs)
 
 
-def edges_from_frame(frame: pd.DataFrame, source: str, *, is_prediction: bool) -> EdgeList:
+def edges_from_frame(
+    frame: pd.DataFrame, source: str, *, is_prediction: bool, finite: bool = True
+) -> EdgeList:
     """Read the edge list in a DataFrame, by the same rules as in a file."""
     columns = [frame.iloc[:, position].infer_objects() for position in range(frame.shape[1])]
     header = [name if isinstance(name, str) else "" for name in frame.columns]
@@ -71,7 +73,7 @@ def edges_from_frame(frame: pd.DataFrame, source: str, *, is_prediction: bool) -
     if "weight" in roles:
         numbers = pd.to_numeric(columns[roles["weight"]], errors="coerce")
         weights = numbers.to_numpy(np.float64, na_value=np.nan)
-        if len(bad := np.flatnonzero(~np.isfinite(weights))):
+        if finite and len(bad := np.flatnonzero(~np.isfinite(weights))):
             raise InputError(
                 f"{source}: the weight of {regulators[bad[0]]!r} -> {targets[bad[0]]!r} is "
                 f"{weights[bad[0]]}. Put a number there, or delete the row."
@@ -127,12 +129,12 @@ def _content(words: set[str], *, is_numeric: bool) -> Content:
     return "signs" if folded <= SIGNS.keys() else "text"
 
 
-def _parse_weights(table: Table, column: int) -> np.ndarray:
+def _parse_weights(table: Table, column: int, *, finite: bool) -> np.ndarray:
     if table.holds_text(column):
         weights = np.array([TRUTH_VALUES.get(word.casefold()) for word in table.texts(column)])
         if None not in weights:
             return weights.astype(np.float64)
-    return parse_numbers(table, [column]).ravel()
+    return parse_numbers(table, [column], finite=finite).ravel()
 
 
 def _parse_signs(values: np.ndarray, source: str) -> np.ndarray:

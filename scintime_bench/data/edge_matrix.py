@@ -45,14 +45,14 @@ def is_matrix_frame(frame: pd.DataFrame) -> bool:
     return has_named_rows or not names_both_genes(frame.columns)
 
 
-def network_from_table(table: Table) -> Network:
-    """Read a matrix, whose diagonal may be left empty."""
+def network_from_table(table: Table, *, finite: bool = True) -> Network:
+    """Read a matrix, whose diagonal may be left empty. Unless `finite`, so may any entry."""
     table = drop_totals(table.with_header())
     name_column, positions = find_columns(table, rows="gene")
     rows, columns = table.names(name_column), np.array(column_names(table, positions), dtype=object)
     weights = parse_numbers(table, positions, finite=False)
     weights[(rows[:, np.newaxis] == columns) & ~np.isfinite(weights)] = 0
-    if len(bad := np.argwhere(~np.isfinite(weights))):
+    if finite and len(bad := np.argwhere(~np.isfinite(weights))):
         raise InputError(
             f"{table.where(bad[0, 0], positions[bad[0, 1]])}: the weight is missing or infinite. "
             "Put a number there, or 0 for no edge."
@@ -60,10 +60,10 @@ def network_from_table(table: Table) -> Network:
     frame = pd.DataFrame(weights, index=rows, columns=columns, copy=False)
     is_flipped = simplify(table.header[0]) == "target"
     logger.info("%s: a matrix, %s in rows.", table.path, "targets" if is_flipped else "regulators")
-    return network_from_frame(frame.T if is_flipped else frame, str(table.path))
+    return network_from_frame(frame.T if is_flipped else frame, str(table.path), finite=finite)
 
 
-def network_from_frame(frame: pd.DataFrame, source: str) -> Network:
+def network_from_frame(frame: pd.DataFrame, source: str, *, finite: bool = True) -> Network:
     """Wrap a matrix. Floats are not copied, unless a NaN on the diagonal has to become 0."""
     regulators = as_names(frame.index, f"{source}: regulator")
     targets = as_names(frame.columns, f"{source}: target")
@@ -73,7 +73,7 @@ def network_from_frame(frame: pd.DataFrame, source: str) -> Network:
     if weights.dtype not in (np.float32, np.float64):
         weights = np.where(pd.isna(weights), np.nan, weights).astype(np.float64)
     # The extremes show any NaN or infinity, with no mask the size of the matrix.
-    if not np.isfinite([weights.min(initial=0), weights.max(initial=0)]).all():
+    if finite and not np.isfinite([weights.min(initial=0), weights.max(initial=0)]).all():
         rows, columns = np.nonzero(~np.isfinite(weights))
         if len(bad := np.flatnonzero(regulators[rows] != targets[columns])):
             raise InputError(

@@ -23,17 +23,23 @@ logger = logging.getLogger(__name__)
 PAIR = ["regulator", "target"]
 
 
-def read_network(path: str | Path, *, encoding: str = "utf-8-sig") -> Network:
-    """Read predicted edges: an edge list gives a sparse network, and a matrix a dense one."""
-    found = _read_file(path, encoding, is_prediction=True)
-    return found if isinstance(found, Network) else _build_network(found, str(path))
+def read_network(
+    path: str | Path, *, encoding: str = "utf-8-sig", verbatim: bool = False
+) -> Network:
+    """Read predicted edges: an edge list gives a sparse network, and a matrix a dense one.
+
+    `verbatim` keeps an entry for every row, even a repeated, zero or NaN one. Only the papers'
+    scoring protocols can take such a network.
+    """
+    found = _read_file(path, encoding, is_prediction=True, finite=not verbatim)
+    return _build_network(found, str(path), verbatim=verbatim)
 
 
-def as_network(value: object) -> Network:
+def as_network(value: object, *, verbatim: bool = False) -> Network:
     """Accept a `Network`, an edge table or a regulators x targets frame."""
     source = "The network"
-    found = _read_value(value, source, is_prediction=True)
-    return found if isinstance(found, Network) else _build_network(found, source)
+    found = _read_value(value, source, is_prediction=True, finite=not verbatim)
+    return _build_network(found, source, verbatim=verbatim)
 
 
 def read_gold_standard(
@@ -59,14 +65,18 @@ def as_gold_standard(
     return _build_gold_standard(found, name=name, complete=complete)
 
 
-def _read_file(path: str | Path, encoding: str, *, is_prediction: bool) -> Network | EdgeList:
+def _read_file(
+    path: str | Path, encoding: str, *, is_prediction: bool, finite: bool = True
+) -> Network | EdgeList:
     table = read_table(path, encoding=encoding)
     if edge_matrix.is_matrix_table(table):
-        return edge_matrix.network_from_table(table)
-    return edges_from_table(table, is_prediction=is_prediction)
+        return edge_matrix.network_from_table(table, finite=finite)
+    return edges_from_table(table, is_prediction=is_prediction, finite=finite)
 
 
-def _read_value(value: object, source: str, *, is_prediction: bool) -> Network | EdgeList:
+def _read_value(
+    value: object, source: str, *, is_prediction: bool, finite: bool = True
+) -> Network | EdgeList:
     if isinstance(value, Network):
         return value
     if not isinstance(value, pd.DataFrame):
@@ -77,12 +87,14 @@ def _read_value(value: object, source: str, *, is_prediction: bool) -> Network |
     if value.index.nlevels == 2:
         value = value.reset_index(allow_duplicates=True)
     if edge_matrix.is_matrix_frame(value):
-        return edge_matrix.network_from_frame(value, source)
-    return edges_from_frame(value, source, is_prediction=is_prediction)
+        return edge_matrix.network_from_frame(value, source, finite=finite)
+    return edges_from_frame(value, source, is_prediction=is_prediction, finite=finite)
 
 
-def _build_network(edges: EdgeList, source: str) -> Network:
-    """Of a pair's several weights, keep the largest in magnitude."""
+def _build_network(edges: Network | EdgeList, source: str, *, verbatim: bool) -> Network:
+    """Of a pair's several weights, keep the largest in magnitude, or all if `verbatim`."""
+    if isinstance(edges, Network):
+        return edges
     weights = edges.weights
     if weights is None:
         weights = np.ones(len(edges.regulators))
@@ -92,6 +104,13 @@ def _build_network(edges: EdgeList, source: str) -> Network:
         weights = np.where(edges.signs, np.copysign(weights, edges.signs), weights)
     rows, regulators = pd.factorize(edges.regulators, sort=True)
     columns, targets = pd.factorize(edges.targets, sort=True)
+    shape = (len(regulators), len(targets))
+    if verbatim:
+        # Built from its own arrays, as the other constructors add repeated entries up.
+        order = np.argsort(rows)
+        starts = np.searchsorted(rows[order], np.arange(len(regulators) + 1))
+        matrix = sparse.csr_array((weights[order], columns[order], starts), shape=shape)
+        return Network(matrix, pd.Index(regulators), pd.Index(targets))
     pairs = pd.Index(rows * len(targets) + columns)
     if not pairs.is_unique:
         # The weight itself breaks a tie between +w and -w, so that row order never matters.
@@ -99,7 +118,7 @@ def _build_network(edges: EdgeList, source: str) -> Network:
         kept = order[~pairs[order].duplicated()]
         logger.info("%s: merged %d duplicate rows.", source, len(pairs) - len(kept))
         rows, columns, weights = rows[kept], columns[kept], weights[kept]
-    matrix = sparse.csr_array((weights, (rows, columns)), shape=(len(regulators), len(targets)))
+    matrix = sparse.csr_array((weights, (rows, columns)), shape=shape)
     matrix.eliminate_zeros()
     return Network(matrix, pd.Index(regulators), pd.Index(targets))
 
@@ -109,8 +128,10 @@ def _build_gold_standard(
 ) -> GoldStandard:
     source = path or f"Gold standard {name!r}"
     if isinstance(edges, Network):
-        listed = edges.edges()
+        genes, listed = edges.targets.append(edges.regulators).unique(), edges.edges()
         edges = EdgeList(*(listed[column].to_numpy() for column in (*PAIR, "weight")))
+    else:
+        genes = pd.Index(pd.unique(np.append(edges.regulators, edges.targets))).sort_values()
     weights = np.ones(len(edges.regulators)) if edges.weights is None else edges.weights
     signs = edges.signs
     if signs is None:
@@ -135,7 +156,8 @@ def _build_gold_standard(
     # Published gold standards have these, so unlike in expression data they are no error.
     if dates := find_dates(pd.unique(pairs[PAIR].to_numpy().ravel())):
         logger.warning("%s has gene names that became dates: %s.", source, quote_some(dates))
-    return GoldStandard(name, pairs[is_true].reset_index(drop=True), complete, false_edges, path)
+    true_edges = pairs[is_true].reset_index(drop=True)
+    return GoldStandard(name, true_edges, complete, false_edges, path, genes=genes)
 
 
 def _merge_rows(rows: pd.DataFrame, source: str) -> pd.DataFrame:

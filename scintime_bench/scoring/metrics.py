@@ -2,18 +2,20 @@
 
 import logging
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from scintime_bench.core.errors import require
 from scintime_bench.core.network import Network
-from scintime_bench.scoring import curve
-from scintime_bench.scoring.align import candidate_weights
+from scintime_bench.scoring import curve, nulls, structure
+from scintime_bench.scoring.align import Aligned, RankBy, align, collect_scores
 from scintime_bench.scoring.candidates import Candidates
+from scintime_bench.scoring.per_regulator import score_regulators
+from scintime_bench.scoring.top_edges import find_top_edges
+from scintime_bench.scoring.undirected import undirected_metrics
 
 logger = logging.getLogger(__name__)
 
@@ -32,9 +34,15 @@ class Evaluation:
     """One network's scores on one set of candidates."""
 
     metrics: dict[str, float]
-    """NaN only where undefined: `precision` with no edge, `auroc` with no false candidate."""
+    """NaN where undefined, such as `precision` with no edge. A view leaves such a metric out."""
     curve: pd.DataFrame
     """Columns `recall` and `precision`, in at most 1,000 rows."""
+    per_regulator: pd.DataFrame | None = None
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        tables = {"precision_recall": self.curve, "per_regulator": self.per_regulator}
+        return {name: table for name, table in tables.items() if table is not None}
 
 
 def evaluate(
@@ -42,39 +50,58 @@ def evaluate(
     candidates: Candidates,
     *,
     recall_limit: float = 0.1,
-    rank_by: Literal["magnitude", "value"] | None = None,
+    rank_by: RankBy = None,
+    n_permutations: int = 0,
+    views: bool = False,
 ) -> Evaluation:
-    """Rank the candidates by the network's weights; zero or absent ones tie for last.
+    """Rank the candidates by the network's weights; zero or absent ones tie for last."""
+    check_recall_limit(recall_limit)
+    aligned = align(network, candidates, rank_by=rank_by)
+    n_permutations = nulls.affordable_permutations(n_permutations, candidates.n_true)
+    evaluation = _evaluate_directed(aligned, recall_limit, n_permutations, views=views)
+    if not views:
+        return evaluation
+    # This needs its own copy of the scores, so it waits until the first is freed.
+    return replace(evaluation, metrics=evaluation.metrics | _defined(undirected_metrics(aligned)))
 
-    `rank_by=None` ranks by magnitude, but refuses to guess when all weights are negative.
-    """
-    _check_recall_limit(recall_limit)
-    _check_weights(network, rank_by)
-    scores, true_scores = candidate_weights(network, candidates)
+
+def _evaluate_directed(
+    aligned: Aligned, recall_limit: float, n_permutations: int, *, views: bool
+) -> Evaluation:
+    """Sort one copy of the scores in place: first within each regulator, then as a whole."""
+    candidates = aligned.candidates
+    scores, by_regulator = collect_scores(aligned)
+    true_scores = aligned.scores_at(candidates.true_pairs)
     if len(scores) == 0:
         logger.warning(
             f"The network predicts none of the {candidates.n_pairs:,} pairs that gold standard "
             f"{candidates.name!r} judges, so it scores the random level."
         )
-    if rank_by != "value":
-        np.abs(scores, out=scores)
-        np.abs(true_scores, out=true_scores)
-    # Sorting the values alone is several times faster than an argsort, and needs no more memory.
+    for own_scores in by_regulator if views or n_permutations else ():
+        own_scores.sort()
+    per_regulator = score_regulators(candidates, by_regulator, true_scores) if views else None
+    if n_permutations:
+        drawn_within = nulls.shuffle_within_regulators(by_regulator, candidates, n_permutations)
+
     scores.sort()
     n_pairs, n_true = candidates.n_pairs, candidates.n_true
-    steps = curve.find_steps(scores, true_scores, n_pairs=n_pairs, n_true=n_true)
-
-    n_edges, n_found = len(scores), len(true_scores)
-    metrics = _ranking_metrics(steps, recall_limit) | {
-        "precision": n_found / n_edges if n_edges else math.nan,
-        "recall": n_found / n_true,
-        "accuracy": _accuracy(steps, n_edges, n_found),
-        "f1": 2 * n_found / (n_edges + n_true),
-        "n_edges": n_edges,
-        "n_candidates": n_pairs,
-        "n_true_edges": n_true,
-    }
-    return Evaluation(metrics, curve.precision_recall_curve(steps, recall_limit=recall_limit))
+    steps = curve.find_steps(scores, true_scores[true_scores != 0], n_pairs=n_pairs, n_true=n_true)
+    metrics = _ranking_metrics(steps, recall_limit)
+    metrics |= _edge_metrics(steps, len(scores), int(np.count_nonzero(true_scores)))
+    if n_permutations:
+        drawn_from_all = nulls.shuffle_all(scores, candidates, n_permutations)
+        for suffix, drawn in (("", drawn_from_all), ("_within_regulator", drawn_within)):
+            null = nulls.compare_with_null(scores, true_scores, drawn, n_pairs=n_pairs)
+            metrics |= {name + suffix: value for name, value in null.items()}
+        metrics["n_permutations"] = n_permutations
+    if per_regulator is not None:
+        means = per_regulator[["average_precision", "auroc"]].mean()
+        metrics |= _defined(means.add_prefix("mean_regulator_").to_dict())
+        top = find_top_edges(aligned, scores, n_true)
+        metrics |= structure.sign_agreement(aligned, top)
+        metrics |= structure.motifs(candidates, top) | structure.paths(candidates, top)
+    points = curve.precision_recall_curve(steps, recall_limit=recall_limit)
+    return Evaluation(metrics, points, per_regulator)
 
 
 def random_level(candidates: Candidates, *, recall_limit: float = 0.1) -> dict[str, float]:
@@ -82,7 +109,7 @@ def random_level(candidates: Candidates, *, recall_limit: float = 0.1) -> dict[s
 
     `precision`, `recall`, `accuracy` and `f1` are left out: they depend on the number of edges.
     """
-    _check_recall_limit(recall_limit)
+    check_recall_limit(recall_limit)
     nothing = np.empty(0)
     steps = curve.find_steps(nothing, nothing, n_pairs=candidates.n_pairs, n_true=candidates.n_true)
     return _ranking_metrics(steps, recall_limit)
@@ -107,28 +134,27 @@ def _ranking_metrics(steps: curve.Steps, recall_limit: float) -> dict[str, float
     }
 
 
+def _edge_metrics(steps: curve.Steps, n_edges: int, n_found: int) -> dict[str, float]:
+    return {
+        "precision": n_found / n_edges if n_edges else math.nan,
+        "recall": n_found / steps.n_true,
+        "accuracy": _accuracy(steps, n_edges, n_found),
+        "f1": 2 * n_found / (n_edges + steps.n_true),
+        "n_edges": n_edges,
+        "n_candidates": steps.n_pairs,
+        "n_true_edges": steps.n_true,
+    }
+
+
+def _defined(metrics: dict[str, float]) -> dict[str, float]:
+    return {name: value for name, value in metrics.items() if not math.isnan(value)}
+
+
 def _accuracy(steps: curve.Steps, n_called: int, n_found: float) -> float:
     n_wrong = (n_called - n_found) + (steps.n_true - n_found)
     return 1 - n_wrong / steps.n_pairs
 
 
-def _check_recall_limit(recall_limit: float) -> None:
+def check_recall_limit(recall_limit: float) -> None:
+    """Refuse a limit that is no recall."""
     require(0 < recall_limit <= 1, f"recall_limit={recall_limit} must be above 0 and at most 1.")
-
-
-def _check_weights(network: Network, rank_by: str | None) -> None:
-    require(
-        rank_by in (None, "magnitude", "value"),
-        f"rank_by={rank_by} is unknown. Use rank_by=magnitude or rank_by=value.",
-    )
-    weights = network.weights if isinstance(network.weights, np.ndarray) else network.weights.data
-    largest = weights.max(initial=0)
-    require(
-        not np.isnan(largest),
-        "The network has NaN weights. Use 0 for an edge that is not predicted, or leave it out.",
-    )
-    require(
-        rank_by is not None or largest > 0 or not weights.any(),
-        "All the network's weights are negative. Set rank_by=value if they are logarithms or "
-        "other scores where nearer zero is stronger, or rank_by=magnitude if further is stronger.",
-    )

@@ -1,7 +1,7 @@
 """The main job: check every row of a sweep, then infer and score them one by one."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
@@ -9,14 +9,14 @@ import pandas as pd
 
 from scintime_bench.core.errors import InputError, UnsuitableDataError, require
 from scintime_bench.core.method import Cost, Job, Outcome
+from scintime_bench.core.network import Network
 from scintime_bench.core.progress import report_progress
 from scintime_bench.data.pseudotime import agreement
 from scintime_bench.engine.execute import Executor
 from scintime_bench.engine.fingerprint import digest
-from scintime_bench.scoring.candidates import Candidates, find_candidates
-from scintime_bench.scoring.metrics import HEADLINE_METRICS, evaluate, random_level
 from scintime_bench.workflows.loader import Loader
 from scintime_bench.workflows.rows import Row
+from scintime_bench.workflows.scorer import Scorer, prepare_scorer
 
 logger = logging.getLogger(__name__)
 
@@ -28,8 +28,7 @@ class PlannedRow:
     """A row whose inputs are loaded and checked. With no job, it is skipped for `reason`."""
 
     row: Row
-    candidates: Candidates
-    recall_limit: float
+    scorer: Scorer
     known_metrics: Mapping[str, float | None]
     """Those that need no network: the random level, and how the ordering fits the given one."""
     digests: Mapping[str, str]
@@ -62,35 +61,32 @@ def plan_benchmark(rows: Sequence[Row]) -> list[PlannedRow]:
 def _plan_row(row: Row, loader: Loader) -> PlannedRow:
     dataset = loader.dataset(row.dataset)
     gold_standard = loader.gold_standard(row.gold_standard, row.dataset)
-    candidates, gold_digest = loader.once(
-        gold_standard,
-        lambda: (find_candidates(gold_standard, dataset), digest(gold_standard.edges)),
-    )
-    limit = row.scoring.recall_limit_for(dataset)
-    level = loader.once(
-        (gold_standard, limit), lambda: random_level(candidates, recall_limit=limit)
+    gold_digest = loader.once(("digest", gold_standard), lambda: digest(gold_standard.edges))
+    scorer = loader.once(
+        (gold_standard, row.dataset, row.scoring),
+        lambda: prepare_scorer(gold_standard, dataset, row.scoring),
     )
     try:
         job, reason = loader.job(row.inference, row.dataset, row.seed), ""
     except UnsuitableDataError as error:
         job, reason = None, str(error)
     digests = {**(job.digests if job else {}), "gold_standard": gold_digest}
-    known: dict[str, float | None] = {f"random_{name}": level[name] for name in HEADLINE_METRICS}
+    known: dict[str, float | None] = {
+        f"random_{name}": scorer.random_level[name] for name in scorer.headlines
+    }
     if job and job.dataset.pseudotime is not None and dataset.pseudotime is not None:
         known["pseudotime_agreement"] = agreement(job.dataset.pseudotime, dataset.pseudotime)
-    return PlannedRow(row, candidates, limit, known, digests, job, reason)
+    return PlannedRow(row, scorer, known, digests, job, reason)
 
 
 def run_benchmark(plan: Sequence[PlannedRow], executor: Executor) -> Iterator[Result]:
     """Yield each row's result as soon as it is known. A failure ends that row alone."""
+    last_scored: dict[Hashable, Job] = {}
     for n_done, planned in enumerate(plan):
         row = planned.row
         title = f"{row.inference.method.name} on {row.dataset.name}, seed {row.seed}"
         report_progress("rows", n_done, len(plan), title=title)
-        job = planned.job
-        result = _score(
-            planned, executor.outcome(job) if job else Outcome("skipped", planned.reason)
-        )
+        result = _run_row(planned, executor, last_scored)
         if (status := result.labels["status"]) != "done":
             logger.warning("%s: %s. %s", title, status, result.labels["reason"])
         elif not result.labels["cached"]:
@@ -99,34 +95,47 @@ def run_benchmark(plan: Sequence[PlannedRow], executor: Executor) -> Iterator[Re
     report_progress("rows", len(plan), len(plan))
 
 
-def _score(planned: PlannedRow, outcome: Outcome) -> Result:
+def _run_row(planned: PlannedRow, executor: Executor, last_scored: dict[Hashable, Job]) -> Result:
+    """Score a row, and record its job in `last_scored` for the same row's next seed."""
+    row, job = planned.row, planned.job
+    if job is None:
+        return _score(planned, Outcome("skipped", planned.reason), None)
+    outcome, series = executor.outcome(job), (row.inference, planned.scorer)
+    earlier = last_scored.get(series, job)
+    # The earlier network is read back from the store, so that memory stays flat over a sweep.
+    is_comparable = row.scoring.views and outcome.network is not None and earlier.key != job.key
+    result = _score(planned, outcome, executor.outcome(earlier).network if is_comparable else None)
+    if result.labels["status"] == "done":
+        last_scored[series] = job
+    return result
+
+
+def _score(planned: PlannedRow, outcome: Outcome, earlier: Network | None) -> Result:
     row, method, network = planned.row, planned.row.inference.method, outcome.network
-    metrics: dict[str, Any] = dict.fromkeys(HEADLINE_METRICS)
+    scorer = planned.scorer
+    metrics: dict[str, Any] = dict.fromkeys(scorer.headlines)
     tables: dict[str, pd.DataFrame] = {}
     if network is not None:
         try:
-            evaluation = evaluate(
-                network,
-                planned.candidates,
-                recall_limit=planned.recall_limit,
-                rank_by=row.scoring.rank_by,
-            )
+            evaluation = scorer.evaluate(network)
         except InputError as error:
             outcome = replace(outcome, status="failed", reason=str(error))
         else:
             metrics |= evaluation.metrics
-            tables = {"precision_recall": evaluation.curve, "top_edges": network.edges(N_TOP_EDGES)}
+            metrics |= scorer.stability(earlier, network) if earlier else {}
+            tables = evaluation.tables | {"top_edges": network.edges(N_TOP_EDGES)}
         for name, extra in network.extras.items():
             (tables if isinstance(extra, pd.DataFrame) else metrics)[f"extras/{name}"] = extra
     cost = asdict(outcome.cost) if outcome.cost else dict.fromkeys(f.name for f in fields(Cost))
     host = cost.pop("host")
-    metrics |= cost | {"recall_limit": planned.recall_limit}
+    metrics |= cost | {"recall_limit": scorer.recall_limit}
     metrics |= planned.known_metrics
     labels = {
         "dataset": row.dataset.name,
         "method": method.name,
         "pseudotime": "+".join(row.inference.orderings) or None,
         "gold_standard": row.gold_standard and row.gold_standard.name,
+        "protocol": row.scoring.protocol,
         "seed": row.seed,
         "overrides": dict(row.overrides),
         "defaults": dict(row.defaults),

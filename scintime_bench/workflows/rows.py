@@ -2,10 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from numbers import Integral
+from typing import Any, Literal, TypeAlias, get_args
 
 from scintime_bench.core.dataset import Dataset
+from scintime_bench.core.errors import pick, require
 from scintime_bench.core.method import Method
+from scintime_bench.scoring import singe
+from scintime_bench.scoring.align import RankBy
+from scintime_bench.scoring.candidates import CandidateRule
+from scintime_bench.scoring.metrics import check_recall_limit
+
+Protocol: TypeAlias = Literal["default", "beeline", "singe"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +47,31 @@ class Scoring:
     """How a network is scored. The fields are top-level settings."""
 
     recall_limit: float | None = None
-    rank_by: Literal["magnitude", "value"] | None = None
+    rank_by: RankBy = None
+    protocol: Protocol = "default"
+    candidates: CandidateRule = "default"
+    n_permutations: int = 1000
+    views: bool = True
+
+    def __post_init__(self) -> None:
+        pick("protocol", self.protocol, dict.fromkeys(get_args(Protocol)))
+        pick("candidate set", self.candidates, dict.fromkeys(get_args(CandidateRule)))
+        require(
+            isinstance(self.n_permutations, Integral) and self.n_permutations >= 0,
+            f"n_permutations={self.n_permutations!r} must be a whole number, or 0 for no nulls.",
+        )
+        if self.recall_limit is not None:
+            check_recall_limit(self.recall_limit)
+
+    @property
+    def follows_paper(self) -> bool:
+        """Whether the protocol is a paper's, which takes an edge list's rows as they are."""
+        return self.protocol != "default"
 
     def recall_limit_for(self, dataset: Dataset | None) -> float:
-        """Return the limit that was set, or else the dataset's."""
-        default = (dataset or Dataset).recall_limit
+        """Return the limit that was set, or else the protocol's or the dataset's."""
+        is_singe = self.protocol == "singe"
+        default = singe.RECALL_LIMIT if is_singe else (dataset or Dataset).recall_limit
         return default if self.recall_limit is None else self.recall_limit
 
 

@@ -6,10 +6,9 @@ from scintime_bench.core.method import Job
 from scintime_bench.core.network import Network
 from scintime_bench.core.parallel import count_threads, use_threads
 from scintime_bench.engine.infer import infer_network
-from scintime_bench.scoring.candidates import find_candidates
-from scintime_bench.scoring.metrics import evaluate
 from scintime_bench.workflows.loader import Loader
 from scintime_bench.workflows.rows import Choice, Inference, Scoring
+from scintime_bench.workflows.scorer import prepare_scorer
 
 
 def infer_one(
@@ -28,6 +27,4 @@ def score_one(
     network: Network, gold_standard: GoldStandard, dataset: Dataset | None, scoring: Scoring
 ) -> dict[str, float]:
     """Return the metrics by name."""
-    candidates = find_candidates(gold_standard, dataset)
-    limit = scoring.recall_limit_for(dataset)
-    return evaluate(network, candidates, recall_limit=limit, rank_by=scoring.rank_by).metrics
+    return prepare_scorer(gold_standard, dataset, scoring).evaluate(network).metrics
