@@ -1,0 +1,190 @@
+"""Cross-validate plain lassos of some genes on all the others, by cv.glmnet's conventions."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+
+from scintime_bench.algorithms.granger.active_set import TOLERANCE, admit, solve_lasso
+from scintime_bench.algorithms.granger.dense import add_scaled, dot, kernel
+from scintime_bench.core.parallel import spread
+
+N_FOLDS = 10
+N_PENALTIES = 100
+
+_STAGE = 20
+"""How many penalties are fitted before looking for curves that have turned upwards."""
+_PATIENCE = 10
+_NOISE = 1e-6
+"""The rounding error of a gradient from the float32 correlation matrix."""
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """Each is (n_targets, N_PENALTIES), with NaN errors beyond the end of a target's path."""
+
+    penalties: np.ndarray
+    errors: np.ndarray
+    standard_errors: np.ndarray
+
+
+def cross_validate(values: np.ndarray, targets: np.ndarray) -> Curves:
+    """Return the held-out squared errors of `targets`, rows of `values` (n_genes, n_cells).
+
+    Cell c is in fold c mod 10. Penalties fall evenly in log from the smallest that keeps every
+    coefficient zero to 1e-4 of it (1e-2 with fewer cells than predictors). As in glmnet, a path
+    ends once the fit to all cells stops improving. It also ends once its error has climbed a
+    standard error above the minimum: the rest is overfitted, and is nearly all of the cost.
+    """
+    n_genes, n_cells = values.shape
+    n_folds = min(N_FOLDS, n_cells)
+    # The last fold is empty: it gives the fit to all cells.
+    held_out = np.arange(n_cells) % n_folds == np.arange(n_folds + 1)[:, np.newaxis]
+    shares = held_out[:-1].mean(axis=1)
+    penalties = _penalty_paths(values, targets)
+    errors, standard_errors = np.full((2, *penalties.shape), np.nan)
+    explained = np.zeros(penalties.shape)
+
+    running = np.arange(len(targets))
+    starts = [sparse.csr_array((len(targets), n_genes))] * len(held_out)
+    for stop in range(_STAGE, N_PENALTIES + 1, _STAGE):
+        stage = slice(stop - _STAGE, stop)
+        fit = partial(_fit_fold, values, targets[running], penalties[running, stage])
+        folds = list(spread(fit, list(zip(held_out, starts, strict=True)), unit="folds"))
+        by_fold = np.array([fold.errors for fold in folds[:-1]])
+        mean = np.average(by_fold, axis=0, weights=shares)
+        variance = np.average((by_fold - mean) ** 2, axis=0, weights=shares)
+        errors[running, stage] = mean
+        standard_errors[running, stage] = np.sqrt(variance / (n_folds - 1))
+        explained[running, stage] = folds[-1].explained
+
+        is_over = _is_past_saturation(explained[running, :stop])
+        errors[running, :stop] = np.where(is_over, np.nan, errors[running, :stop])
+        best = np.nanargmin(errors[running], axis=1)
+        ceiling = errors[running, best] + standard_errors[running, best]
+        has_turned = (errors[running, stop - 1] > ceiling) & (best < stop - _PATIENCE)
+        going_on = np.flatnonzero(~has_turned & ~is_over[:, -1])
+        running, starts = running[going_on], [fold.coefficients[going_on] for fold in folds]
+        if not len(running):
+            break
+    return Curves(penalties, errors, standard_errors)
+
+
+def _penalty_paths(values: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    n_genes, n_cells = values.shape
+    scaled, deviations = _standardise(values, np.ones(n_cells, dtype=bool))
+    correlations = np.abs(scaled[targets] @ scaled.T) / n_cells
+    correlations[np.arange(len(targets)), targets] = 0
+    depth = 1e-2 if n_cells < n_genes - 1 else 1e-4
+    largest = correlations.max(axis=1) * deviations[targets]
+    return np.outer(largest, np.geomspace(1, depth, N_PENALTIES))
+
+
+def _is_past_saturation(explained: np.ndarray) -> np.ndarray:
+    """Mark the penalties after glmnet's stop: R^2 above 0.999, or growing by under 1e-5 of it."""
+    gains = np.diff(explained, axis=1, prepend=0)
+    stops = (gains < 1e-5 * explained) | (explained > 0.999)
+    # glmnet always fits five penalties.
+    stops[:, :4] = False
+    return np.cumsum(stops, axis=1) > stops
+
+
+def _standardise(values: np.ndarray, training: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return all cells as float32 scores by the training cells' moments, and the deviations."""
+    # Subtracting a training value first leaves a constant gene at exactly zero.
+    centred = values - values[:, [training.argmax()]]
+    weights = training / training.sum()
+    centred -= (centred @ weights)[:, np.newaxis]
+    deviations = np.sqrt(np.einsum("gc,gc,c->g", centred, centred, weights))
+    deviations[deviations == 0] = 1
+    centred /= deviations[:, np.newaxis]
+    return centred.astype(np.float32), deviations
+
+
+@dataclass(frozen=True, eq=False)
+class _FoldFit:
+    errors: np.ndarray
+    explained: np.ndarray
+    coefficients: sparse.csr_array
+
+
+def _fit_fold(
+    values: np.ndarray,
+    targets: np.ndarray,
+    penalties: np.ndarray,
+    fold: tuple[np.ndarray, sparse.csr_array],
+) -> _FoldFit:
+    """Continue every target's path on one fold, from one shared correlation matrix."""
+    held_out, start = fold
+    scaled, deviations = _standardise(values, ~held_out)
+    training, testing = scaled.compress(~held_out, axis=1), scaled.compress(held_out, axis=1)
+    gram = training @ training.T
+    gram /= training.shape[1]
+    units = deviations[targets, np.newaxis]
+    coefficients = start.toarray()
+    errors, explained = np.empty((2, *penalties.shape))
+    capacity = min(training.shape) + 1
+    factor = np.empty((capacity, capacity))
+    _follow_paths(
+        gram, testing, targets, penalties / units, factor, coefficients, errors, explained
+    )
+    return _FoldFit(errors * units**2, explained, sparse.csr_array(coefficients))
+
+
+@kernel
+def _follow_paths(
+    gram: np.ndarray,
+    testing: np.ndarray,
+    targets: np.ndarray,
+    paths: np.ndarray,
+    factor: np.ndarray,
+    warm_starts: np.ndarray,
+    errors: np.ndarray,
+    explained: np.ndarray,
+) -> None:
+    """Advance `warm_starts` along `paths`, and fill in the test `errors` and training R^2."""
+    n_genes, n_tested = testing.shape
+    linear, gradients, penalties = np.empty(n_genes), np.empty(n_genes), np.empty(n_genes)
+    active, candidates = np.empty(n_genes + 1, np.int64), np.empty(n_genes, np.int64)
+    residual = np.empty(n_tested)
+    for row in range(len(targets)):
+        target, coefficients = targets[row], warm_starts[row]
+        size = np.int64(0)
+        for gene in range(n_genes):
+            linear[gene], gradients[gene] = gram[target, gene], 0.0
+            if coefficients[gene] != 0:
+                size = admit(gram, gene, active, size, factor)
+
+        for step in range(paths.shape[1]):
+            penalty = paths[row, step]
+            for gene in range(n_genes):
+                penalties[gene] = penalty
+            # The first solve also watches genes near the penalty, so a second is seldom needed.
+            limit = 0.9 * penalty
+            for attempt in range(n_genes + 1):
+                n_candidates, has_violator = 0, False
+                for gene in range(n_genes):
+                    if abs(gradients[gene]) > limit and gene != target:
+                        candidates[n_candidates] = gene
+                        n_candidates += 1
+                        excess = abs(gradients[gene]) - penalty * (1 + TOLERANCE)
+                        has_violator |= coefficients[gene] == 0 and excess > 2 * _NOISE
+                if attempt > 0 and not has_violator:
+                    break
+                watched = candidates[:n_candidates]
+                size = solve_lasso(
+                    gram, linear, penalties, watched, _NOISE, coefficients, active, size, factor
+                )
+                for gene in range(n_genes):
+                    gradients[gene] = linear[gene]
+                for gene in active[:size]:
+                    add_scaled(gradients, -coefficients[gene], gram[gene])
+
+            for cell in range(n_tested):
+                residual[cell] = testing[target, cell]
+            explained[row, step] = 0.0
+            for gene in active[:size]:
+                add_scaled(residual, -coefficients[gene], testing[gene])
+                explained[row, step] += coefficients[gene] * (linear[gene] + gradients[gene])
+            errors[row, step] = dot(residual, residual) / max(n_tested, 1)
