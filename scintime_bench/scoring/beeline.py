@@ -69,7 +69,7 @@ def evaluate(
     }
     for name, sign in SIGNS.items():
         if len(own := candidates.true_pairs[candidates.true_signs == sign]):
-            # Here BEELINE lets a repeated row use up one of the k places.
+            # Here BEELINE counts a repeated row each time.
             others = candidates.true_pairs[candidates.true_signs == -sign]
             precision = _top_precision(rows.where(~np.isin(rows.pairs, others)), own)
             metrics[f"top_k_precision_ratio_{name}"] = precision / (len(own) / n_pairs)
@@ -83,7 +83,7 @@ def _top_precision(rows: _Rows, true_pairs: np.ndarray) -> float:
         return math.nan
     n_usable = np.count_nonzero(rows.strengths) or len(rows.pairs)
     cut = rows.strengths[min(len(true_pairs), n_usable) - 1]
-    return float(np.isin(np.unique(rows.pairs[rows.strengths >= cut]), true_pairs).mean())
+    return float(np.isin(rows.pairs[rows.strengths >= cut], true_pairs).mean())
 
 
 def _list_rows(network: Network, candidates: Candidates, *, only_candidates: bool) -> _Rows:

@@ -5,6 +5,7 @@ places of the sorted scores. That costs k and not N, and no order of rows or gen
 """
 
 import logging
+import zlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,7 +14,6 @@ from scintime_bench.scoring.candidates import Candidates
 
 logger = logging.getLogger(__name__)
 
-SEED = 0
 MAX_LABELS = 20_000_000
 """How many true labels one null may place, over all of its permutations."""
 MIN_PERMUTATIONS = 19
@@ -29,19 +29,38 @@ def affordable_permutations(n_permutations: int, n_true: int) -> int:
     return affordable
 
 
-def shuffle_all(scores: np.ndarray, candidates: Candidates, n_permutations: int) -> np.ndarray:
+def ranking_rng(
+    by_regulator: Sequence[np.ndarray], true_scores: np.ndarray, candidates: Candidates
+) -> np.random.Generator:
+    """Seed a generator with the true edges' ranks in their regulators' ascending scores.
+
+    Under one fixed seed all networks would share a sampling error, and their p-values would lean
+    the same way. Ranks differ between networks, but not with their order or scale.
+    """
+    seed = 0
+    spans = candidates.spans(candidates.true_pairs)
+    for scores, (start, stop) in zip(by_regulator, spans, strict=True):
+        ranks = np.searchsorted(scores, true_scores[start:stop])
+        seed = zlib.crc32(ranks.astype("<i8").tobytes(), seed)
+    return np.random.default_rng(seed)
+
+
+def shuffle_all(
+    scores: np.ndarray, candidates: Candidates, n_permutations: int, rng: np.random.Generator
+) -> np.ndarray:
     """Return permutations x k scores for the true edges, drawn from the ascending `scores`."""
-    rng = np.random.default_rng([SEED, 0])
     drawn = np.empty((n_permutations, candidates.n_true), dtype=scores.dtype)
     _draw_scores(rng, scores, candidates.n_pairs, out=drawn)
     return drawn
 
 
 def shuffle_within_regulators(
-    by_regulator: Sequence[np.ndarray], candidates: Candidates, n_permutations: int
+    by_regulator: Sequence[np.ndarray],
+    candidates: Candidates,
+    n_permutations: int,
+    rng: np.random.Generator,
 ) -> np.ndarray:
     """Return the same, with each true edge drawing from its own regulator's ascending scores."""
-    rng = np.random.default_rng([SEED, 1])
     drawn = np.empty((n_permutations, candidates.n_true), dtype=by_regulator[0].dtype)
     spans = candidates.spans(candidates.true_pairs)
     for scores, n_pairs, (start, stop) in zip(
