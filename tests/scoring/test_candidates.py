@@ -57,6 +57,21 @@ def test_no_true_candidate_is_an_error(edges, dataset, message):
         find_candidates(GoldStandard("g", table(edges)), dataset)
 
 
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, [3, 3, 9]),
+        ({"complete": True}, [9, 3, 9]),
+        ({"regulators": ("B", "D")}, [6, 3, 9]),
+        ({"false_edges": table("AC BC CA")}, [4, 2, 9]),
+    ],
+)
+def test_a_rule_narrows_or_widens_the_candidates(options, expected):
+    gold, dataset = GoldStandard("g", table("AB"), **options), dataset_of("ABCD", "ABC")
+    rules = ("default", "regulators", "all")
+    assert [find_candidates(gold, dataset, rule=rule).n_pairs for rule in rules] == expected
+
+
 def test_the_matches_are_logged(caplog):
     with caplog.at_level(logging.INFO):
         find_candidates(GoldStandard("g", table("AB AC AZ")), dataset_of("ABCD"))

@@ -3,11 +3,13 @@ import math
 import subprocess
 import sys
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from scoring_cases import KINDS, LAYOUTS, names, network_of, one_regulator, random_case, table
 from sklearn import metrics as sklearn_metrics
 
 from scintime_bench.core.errors import InputError
@@ -16,50 +18,6 @@ from scintime_bench.core.network import Network
 from scintime_bench.scoring import align
 from scintime_bench.scoring.candidates import find_candidates
 from scintime_bench.scoring.metrics import HEADLINE_METRICS, evaluate, random_level
-
-
-def names(n_genes):
-    return pd.Index([f"g{number}" for number in range(n_genes)])
-
-
-def table(mask):
-    regulators, targets = mask.nonzero()
-    genes = names(mask.shape[0])
-    return pd.DataFrame({"regulator": genes[regulators], "target": genes[targets], "sign": 0})
-
-
-def network_of(frame, layout=np.asarray):
-    return Network(layout(frame.to_numpy()), frame.index, frame.columns)
-
-
-def random_case(seed, kind, n_genes=14):
-    """Return weights with ties and zeros, a gold standard, and masks of true and judged pairs."""
-    rng = np.random.default_rng(seed)
-    shape, off_diagonal = (n_genes, n_genes), ~np.eye(n_genes, dtype=bool)
-    truth = rng.random(shape) < 0.25
-    truth[0] = True
-    truth[-3:] = False
-    judged = {
-        "complete": off_diagonal,
-        "experimental": off_diagonal & (truth & off_diagonal).any(axis=1, keepdims=True),
-        "labelled": off_diagonal & (truth | (rng.random(shape) < 0.5)),
-    }[kind]
-    false_edges = table(judged & ~truth) if kind == "labelled" else None
-    gold = GoldStandard("g", table(truth), kind == "complete", false_edges)
-    weights = np.round(rng.normal(size=shape) + truth, seed % 3) * (rng.random(shape) < 0.8)
-    return pd.DataFrame(weights, names(n_genes), names(n_genes)), gold, truth, judged
-
-
-def one_regulator(scores, labels):
-    genes = names(len(scores) + 1)
-    edges = pd.DataFrame({"regulator": "g0", "target": genes[1:]})
-    labels = np.asarray(labels, dtype=bool)
-    candidates = find_candidates(GoldStandard("g", edges[labels], false_edges=edges[~labels]))
-    return Network(np.array([scores]), genes[:1], genes[1:]), candidates
-
-
-KINDS = pytest.mark.parametrize("kind", ["complete", "experimental", "labelled"])
-LAYOUTS = pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
 
 
 @KINDS
@@ -116,15 +74,24 @@ def test_a_cut_inside_a_tie_averages_every_way_to_break_it(seed):
 def test_row_order_gene_order_case_and_scale_change_nothing(kind, layout, seed):
     weights, gold, _, _ = random_case(seed, kind)
     original = weights.copy()
-    expected = evaluate(network_of(weights), find_candidates(gold))
+    gold = replace(gold, edges=gold.edges.assign(sign=np.resize([1, -1, 0], len(gold.edges))))
+    everything = {"views": True, "n_permutations": 50}
+    expected = evaluate(network_of(weights), find_candidates(gold), **everything)
     pd.testing.assert_frame_equal(weights, original)
+    assert {"sign_agreement", "p_value", "undirected_auroc"} < expected.metrics.keys()
     shuffled = weights.sample(frac=1, random_state=1).sample(frac=1, axis=1, random_state=2)
     edges = pd.concat([gold.edges, gold.edges[:5]]).sample(frac=1, random_state=3)
-    candidates = find_candidates(GoldStandard("g", edges, gold.complete, gold.false_edges))
+    candidates = find_candidates(replace(gold, edges=edges), genes=shuffled.index)
     for scale in (1e-200, -3, 1e200):
-        found = evaluate(network_of(scale * shuffled.rename(str.upper), layout), candidates)
+        network = network_of(scale * shuffled.rename(str.upper), layout)
+        found = evaluate(network, candidates, **everything)
+        if scale < 0:
+            agreement = expected.metrics["sign_agreement"]
+            assert found.metrics["sign_agreement"] == pytest.approx(1 - agreement)
+            found.metrics["sign_agreement"] = agreement
         assert found.metrics == expected.metrics
         pd.testing.assert_frame_equal(found.curve, expected.curve)
+        pd.testing.assert_frame_equal(found.per_regulator, expected.per_regulator)
 
 
 @pytest.mark.parametrize("weight", [0.0, 2.0])
@@ -140,13 +107,14 @@ def test_an_empty_or_constant_network_scores_the_random_level(weight, caplog):
 @LAYOUTS
 def test_a_network_without_genes_is_empty(kind, layout):
     candidates = find_candidates(random_case(0, kind)[1])
-    found = evaluate(Network(layout(np.zeros((0, 0))), names(0), names(0)), candidates).metrics
+    network = Network(layout(np.zeros((0, 0))), names(0), names(0))
+    found = evaluate(network, candidates, views=True, n_permutations=9).metrics
     assert found.items() >= random_level(candidates).items()
     assert [name for name, value in found.items() if math.isnan(value)] == ["precision"]
 
 
 def test_auroc_is_undefined_without_false_candidates():
-    found = evaluate(*one_regulator([1, 2], [1, 1])).metrics
+    found = evaluate(*one_regulator([1, 2], [1, 1]), views=True, n_permutations=9).metrics
     assert [name for name, value in found.items() if math.isnan(value)] == ["auroc"]
 
 
@@ -192,20 +160,23 @@ def test_a_long_curve_is_thinned_but_keeps_its_early_region():
     assert recall.iloc[-1] == 1
 
 
-def test_a_sparse_network_of_20000_genes_stays_sparse():
-    genes = names(20_000)
-    weights = sparse.csr_array(sparse.eye_array(20_000, k=1))
+@pytest.mark.parametrize(
+    ("n_genes", "options"), [(20_000, {}), (10_000, {"views": True, "n_permutations": 19})]
+)
+def test_a_large_sparse_network_stays_sparse(n_genes, options):
+    genes = names(n_genes)
+    weights = sparse.csr_array(sparse.eye_array(n_genes, k=1))
     tracemalloc.start()
     candidates = find_candidates(GoldStandard("g", table(weights), complete=True))
-    found = evaluate(Network(weights, genes, genes), candidates).metrics
+    found = evaluate(Network(weights, genes, genes), candidates, **options).metrics
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert found["n_candidates"] == 20_000 * 19_999
+    assert found["n_candidates"] == n_genes * (n_genes - 1)
     assert found["average_precision"] == found["auroc"] == 1
     assert peak < 20e6
 
 
 def test_scoring_imports_no_heavy_library():
-    code = "import sys, scintime_bench.scoring.metrics; print(*sys.modules)"
+    code = "import sys, scintime_bench.workflows.scorer; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sklearn", "numba", "scipy.stats"} & set(loaded)
