@@ -28,6 +28,14 @@ class Curves:
     errors: np.ndarray
     standard_errors: np.ndarray
 
+    def choose(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the penalties of least error, and the largest within a standard error of it."""
+        rows = np.arange(len(self.errors))
+        best = np.nanargmin(self.errors, axis=1)
+        ceilings = (self.errors + self.standard_errors)[rows, best]
+        one_se = np.argmax(self.errors <= ceilings[:, np.newaxis], axis=1)
+        return self.penalties[rows, best], self.penalties[rows, one_se]
+
 
 def cross_validate(values: np.ndarray, targets: np.ndarray) -> Curves:
     """Return the held-out squared errors of `targets`, rows of `values` (n_genes, n_cells).

@@ -2,13 +2,20 @@
 
 A `factor` is the upper Cholesky factor R of a Gram matrix R^T R, held in the leading `size` rows
 and columns of a larger array so that it can grow and shrink in place.
+
+Callers write `np.int64(0)` for a size, as numba compiles a kernel again for each literal argument.
+numba's cache does not notice edits to a kernel in another file: delete __pycache__ after one.
 """
+
+from collections.abc import Callable
 
 import numba
 import numpy as np
 
 # Reordering sums lets loops use vector instructions; NaN and infinity keep their meaning.
-kernel = numba.njit(nogil=True, cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+kernel: Callable[[Callable], Callable] = numba.njit(
+    nogil=True, cache=True, fastmath={"reassoc", "contract"}, error_model="numpy"
+)
 
 GRAM_TILE = 4
 """`extend_gram` works on whole tiles, so its arrays need this many rows to spare."""

@@ -75,8 +75,9 @@ def _fit_block(
         slopes=np.empty((len(targets), capacity)),
     )
     problem = design.columns, design.floors, design.n_lags, fits
+    no_pool = np.empty(0, dtype=np.int64)
     for target in varying:
-        refit(*problem, target, 0.0, np.empty(0, dtype=np.int64))
+        refit(*problem, target, 0.0, no_pool)
 
     inverse_lengths = _bound_inverse_lengths(design, fits.kept, linear, squared)
     products = np.empty_like(inverse_lengths)
@@ -88,8 +89,9 @@ def _fit_block(
         thresholds = penalty * rescaling
         pending = varying
         # A warm start is not optimal for a new penalty, even if no new column wants to enter.
-        for target in varying[fits.sizes[varying] > 0] if penalty != penalties[0] else ():
-            refit(*problem, target, thresholds[target], np.empty(0, dtype=np.int64))
+        if penalty != penalties[0]:
+            for target in varying:
+                refit(*problem, target, thresholds[target], no_pool)
         for _ in range(_MAX_PASSES):
             if not len(pending):
                 break

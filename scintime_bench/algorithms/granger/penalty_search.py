@@ -51,17 +51,8 @@ def search_penalty(expression: pd.DataFrame, seed: int, *, max_genes: int = 300)
     names = expression.columns[shuffled[:max_genes]].to_numpy()
     curves = cross_validate(np.ascontiguousarray(values[shuffled]), np.arange(len(names)))
 
-    rows = np.arange(len(names))
-    best = np.nanargmin(curves.errors, axis=1)
-    ceilings = (curves.errors + curves.standard_errors)[rows, best]
-    one_se = np.argmax(curves.errors <= ceilings[:, np.newaxis], axis=1)
-    genes = pd.DataFrame(
-        {
-            "gene": names,
-            "best_penalty": curves.penalties[rows, best],
-            "one_se_penalty": curves.penalties[rows, one_se],
-        }
-    )
+    best, one_se = curves.choose()
+    genes = pd.DataFrame({"gene": names, "best_penalty": best, "one_se_penalty": one_se})
     fitted = ~np.isnan(curves.errors)
     points = pd.DataFrame(
         {
@@ -72,8 +63,8 @@ def search_penalty(expression: pd.DataFrame, seed: int, *, max_genes: int = 300)
         }
     )
     return PenaltySearch(
-        best_mode=histogram_mode(genes["best_penalty"].to_numpy()),
-        one_se_mode=histogram_mode(genes["one_se_penalty"].to_numpy()),
+        best_mode=histogram_mode(best),
+        one_se_mode=histogram_mode(one_se),
         genes=genes.sort_values("gene", ignore_index=True),
         curves=points.sort_values("gene", kind="stable", ignore_index=True),
     )

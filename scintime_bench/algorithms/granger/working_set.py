@@ -190,7 +190,8 @@ def refit(
     linear, gradients = np.empty(capacity), np.empty(capacity)
     factor = np.empty((min(capacity, fits.support.shape[1]), capacity))
     active, candidates = np.empty(capacity, np.int64), np.empty(capacity, np.int64)
-    n_loaded = size = np.int64(0)
+    n_loaded: int | np.int64 = np.int64(0)
+    size = np.int64(0)
     n_initial = n_wanted
     while True:
         for i in range(n_wanted, n_members):
@@ -240,4 +241,4 @@ def refit(
     for i in range(size):
         fits.support[target, i] = members[active[i]]
         fits.slopes[target, i] = coefficients[active[i]] * scalings[active[i]]
-    return n_loaded > n_initial
+    return n_wanted > n_initial
