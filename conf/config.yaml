@@ -21,5 +21,6 @@ controls: [random, variance, pearson] # added to every sweep
 cache: true # false infers again, and replaces what is stored
 n_threads: null # null uses every core that the process may use
 time_limit_s: null # for one job
+memory_gb: null # a job expected to need more is refused; null takes the machine's
 tracking_uri: null # null takes MLFLOW_TRACKING_URI, else SQLite in the results folder
 tracking_experiment: scintime-bench

@@ -1,6 +1,6 @@
 """The public functions and types, which `import scintime_bench as sb` exposes."""
 
-from scintime_bench.api.in_memory import infer, score
+from scintime_bench.api.in_memory import infer, score, stability
 from scintime_bench.api.listing import list_options
 from scintime_bench.api.loading import load_dataset, load_gold_standard
 from scintime_bench.api.sweeps import benchmark
@@ -28,6 +28,7 @@ __all__ = [
     "make_dataset",
     "score",
     "simulate",
+    "stability",
     "summarize",
     "verify",
 ]

@@ -32,6 +32,7 @@ def infer(
     regulators: Iterable[str] | None = None,
     seed: int = 0,
     n_threads: int | None = None,
+    memory_gb: float | None = None,
     **params: Any,
 ) -> Network:
     """Infer a network. Further keywords are the method's hyperparameters.
@@ -48,7 +49,7 @@ def infer(
     data = _with_inputs(data, None if is_ordering else pseudotime, regulators)
     choice = Choice(data.name, lambda: (data, None))
     inference = _inference(method, data, ordering, seed, params)
-    return infer_one(inference, choice, seed=seed, n_threads=n_threads)
+    return infer_one(inference, choice, seed=seed, n_threads=n_threads, memory_gb=memory_gb)
 
 
 def _with_inputs(data: Any, pseudotime: Any, regulators: Iterable[str] | None) -> Dataset:

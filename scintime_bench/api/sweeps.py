@@ -30,6 +30,7 @@ def benchmark(
     """
     # Imported here so that the other functions start without them.
     from scintime_bench.config.sweep import compose_sweep
+    from scintime_bench.engine.estimate import announce_costs
     from scintime_bench.engine.execute import Executor
     from scintime_bench.engine.store import open_results
     from scintime_bench.tracking.sweep_log import log_sweep
@@ -48,6 +49,11 @@ def benchmark(
     sweep = compose_sweep(overrides, given=given, config_dir=config_dir)
     n_threads = count_threads(sweep.settings.n_threads)
     plan = plan_benchmark(sweep.rows)
+    announce_costs(
+        [planned.job for planned in plan if planned.job],
+        n_threads=n_threads,
+        memory_gb=sweep.settings.memory_gb,
+    )
     folder = Path(results).resolve()
     executor = Executor(
         open_results(folder),

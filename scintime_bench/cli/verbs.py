@@ -87,7 +87,11 @@ def infer(arguments: Namespace) -> int:
     sweep = _compose_one(arguments)
     row = sweep.rows[0]
     network = infer_one(
-        row.inference, row.dataset, seed=row.seed, n_threads=sweep.settings.n_threads
+        row.inference,
+        row.dataset,
+        seed=row.seed,
+        n_threads=sweep.settings.n_threads,
+        memory_gb=sweep.settings.memory_gb,
     )
     write_edges(network, output)
     logger.info("Wrote %s.", output)

@@ -23,6 +23,7 @@ class SweepSettings:
     cache: bool
     n_threads: int | None
     time_limit_s: float | None
+    memory_gb: float | None
     tracking_uri: str | None
     tracking_experiment: str
 

@@ -36,6 +36,8 @@ class Method:
     """Whether it claims to tell A -> B from B -> A; None if it does not say."""
     preferred_pseudotime: str = "given"
     citation: str = ""
+    built_in: str = ""
+    """The name of the package's own adapter that it runs, if any."""
     timed: bool = True
     """False when the edges were computed elsewhere, so that their cost is unknown."""
     datasets: tuple[str, ...] | None = None

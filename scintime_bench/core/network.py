@@ -10,6 +10,8 @@ from scipy import sparse
 
 Extra: TypeAlias = bool | int | float | str | pd.DataFrame
 
+BLOCK_SIZE = 1 << 16
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Network:
@@ -32,18 +34,14 @@ class Network:
 
     def edges(self, top: int | None = None) -> pd.DataFrame:
         """Return the non-zero edges as a `regulator, target, weight` table, strongest first."""
-        is_dense = isinstance(self.weights, np.ndarray)
-        entries = None if is_dense else sparse.coo_array(self.weights)
-        weights = self.weights.ravel() if entries is None else entries.data
-        strength = np.abs(weights)
-        floor = np.partition(strength, -top)[-top] if top and top < len(strength) else 0
-        kept = np.flatnonzero(strength >= floor if floor else strength)
-        kept = kept[np.argsort(-strength[kept], kind="stable")[:top]]
-        rows, columns = (
-            np.divmod(kept, len(self.targets))
-            if entries is None
-            else (entries.row[kept], entries.col[kept])
-        )
+        if isinstance(self.weights, np.ndarray):
+            weights = self.weights.ravel()
+            kept = _strongest(weights, top)
+            rows, columns = np.divmod(kept, max(len(self.targets), 1))
+        else:
+            entries = sparse.coo_array(self.weights)
+            weights, kept = entries.data, _strongest(entries.data, top)
+            rows, columns = entries.row[kept], entries.col[kept]
         return pd.DataFrame(
             {
                 "regulator": self.regulators[rows],
@@ -51,3 +49,18 @@ class Network:
                 "weight": weights[kept],
             }
         )
+
+
+def _strongest(weights: np.ndarray, top: int | None) -> np.ndarray:
+    """Return the positions of the non-zero weights by falling magnitude, ties in order."""
+    if top is None:
+        kept = np.flatnonzero(weights)
+        return kept[np.argsort(-np.abs(weights[kept]), kind="stable")]
+    kept = np.empty(0, dtype=np.intp)
+    # A block at a time, as the weights may fill much of the memory.
+    for start in range(0, len(weights), BLOCK_SIZE):
+        floor = abs(weights[kept[-1]]) if 0 < top == len(kept) else 0
+        block = np.abs(weights[start : start + BLOCK_SIZE])
+        kept = np.append(kept, start + np.flatnonzero(block > floor))
+        kept = kept[_strongest(weights[kept], None)[:top]]
+    return kept

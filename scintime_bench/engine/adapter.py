@@ -10,7 +10,7 @@ from typing import Any
 import cloudpickle
 
 from scintime_bench.core.method import INPUTS, Method
-from scintime_bench.engine.discover import load_plugin
+from scintime_bench.engine.discover import is_packaged, load_plugin
 from scintime_bench.engine.fingerprint import code_fingerprint, digest
 from scintime_bench.engine.signature import check_settings, requested_inputs, setting_parameters
 
@@ -50,6 +50,7 @@ def adapter_method(name: str, adapter: Adapter, params: Mapping[str, Any]) -> Me
         directed=getattr(constants, "DIRECTED", None),
         preferred_pseudotime=getattr(constants, "PSEUDOTIME", "given"),
         citation=getattr(constants, "CITATION", ""),
+        built_in=adapter.stem if isinstance(adapter, Path) and is_packaged(adapter) else "",
     )
 
 

@@ -1,6 +1,5 @@
 """Make each dataset, ordering and gold standard of a sweep once, and plan the jobs on them."""
 
-import logging
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
@@ -13,8 +12,6 @@ from scintime_bench.core.method import Job
 from scintime_bench.data.preprocess import sort_by_name
 from scintime_bench.engine.plan import expression_digest, plan_job
 from scintime_bench.workflows.rows import Choice, Inference
-
-logger = logging.getLogger(__name__)
 
 Value = TypeVar("Value")
 
@@ -38,7 +35,6 @@ class Loader:
     def _load(self, choice: Choice) -> tuple[Dataset, GoldStandard | None]:
         def load() -> tuple[Dataset, GoldStandard | None]:
             dataset, planted = choice.make()
-            logger.info("%s", describe(dataset))
             return sort_by_name(dataset), planted
 
         return self.once(choice, load)
@@ -78,14 +74,3 @@ class Loader:
             seed=seed,
             members=[self.job(member, dataset, seed) for member in inference.members],
         )
-
-
-def describe(dataset: Dataset) -> str:
-    """Say what was read, and what will be done to it."""
-    if not dataset.is_counts:
-        scale = "not counts, so used as given"
-    elif dataset.normalize:
-        scale = "counts, to be scaled for library size and log-transformed"
-    else:
-        scale = "counts, used as given"
-    return f"{dataset.name}: {len(dataset.genes):,} genes x {len(dataset.cells):,} cells; {scale}."

@@ -5,6 +5,7 @@ from scintime_bench.core.gold_standard import GoldStandard
 from scintime_bench.core.method import Job
 from scintime_bench.core.network import Network
 from scintime_bench.core.parallel import count_threads, use_threads
+from scintime_bench.engine.estimate import announce_costs
 from scintime_bench.engine.infer import infer_network
 from scintime_bench.workflows.loader import Loader
 from scintime_bench.workflows.rows import Choice, Inference, Scoring
@@ -12,15 +13,22 @@ from scintime_bench.workflows.scorer import prepare_scorer
 
 
 def infer_one(
-    inference: Inference, dataset: Choice, *, seed: int, n_threads: int | None
+    inference: Inference,
+    dataset: Choice,
+    *,
+    seed: int,
+    n_threads: int | None,
+    memory_gb: float | None = None,
 ) -> Network:
     """Infer the network that a sweep would, without storing it."""
 
     def infer(job: Job) -> Network:
         return infer_network(job, [infer(member) for member in job.members])
 
-    with use_threads(count_threads(n_threads)):
-        return infer(Loader().job(inference, dataset, seed))
+    job, n_threads = Loader().job(inference, dataset, seed), count_threads(n_threads)
+    announce_costs([job], n_threads=n_threads, memory_gb=memory_gb)
+    with use_threads(n_threads):
+        return infer(job)
 
 
 def score_one(
