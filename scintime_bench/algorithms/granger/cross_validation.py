@@ -13,9 +13,10 @@ from scintime_bench.core.parallel import spread
 N_FOLDS = 10
 N_PENALTIES = 100
 
-_STAGE = 20
+_STAGE = 10
 """How many penalties are fitted before looking for curves that have turned upwards."""
-_PATIENCE = 10
+_PATIENCE = 6
+"""A curve has not turned while its minimum is among this many latest penalties."""
 _NOISE = 1e-6
 """The rounding error of a gradient from the float32 correlation matrix."""
 

@@ -11,8 +11,9 @@ from scipy import sparse
 
 _FIRST_SKETCH_SIZE = 320
 _OVERSAMPLING = 1.2
-_TYPICAL_RANK = 150
-_SCREENING_CUT = 2e-7
+_TYPICAL_RANK = 100
+_SCREENING_CUT = 2e-8
+"""Directions with a smaller share of the total sum of squares are left to the error bound."""
 _ROUNDING = 2e-6
 """Allows for the error of a float32 product, relative to the lengths of its two vectors."""
 _COLUMNS_AT_ONCE = 1024

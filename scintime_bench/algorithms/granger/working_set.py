@@ -11,11 +11,11 @@ import numpy as np
 from scintime_bench.algorithms.granger.active_set import TOLERANCE, admit, solve_lasso
 from scintime_bench.algorithms.granger.dense import GRAM_TILE, add_scaled, dot, extend_gram, kernel
 
-_POOL_SIZE = 96
+_POOL_SIZE = 48
 """How many columns are watched, with exact gradients, between two screenings."""
-_POOL_SHARE = 0.85
+_POOL_SHARE = 0.9
 """A column is worth watching once its gradient passes this share of the penalty."""
-_BATCH_SIZE = 8
+_BATCH_SIZE = 4
 """How many watched columns join the working set at a time."""
 _NOISE = 1e-9
 
