@@ -95,7 +95,8 @@ def test_members_match_the_original(public_data, case, floor, setting, replicate
 @pytest.mark.parametrize("branch", range(3))
 def test_branch_members_match_the_original(public_data, setting, branch):
     member = public_data, "branching", setting, 1
-    # One member stops short of 0.997, though our solutions are optimal (test_lasso.py).
+    # The original stopped short of the optimum on one member: glmnet run to a threshold of 1e-12
+    # also reaches only 0.99696 against it, and 0.9999999 against ours.
     floor = 0.9969 if (setting, branch) == (542, 1) else 0.997
     assert pearson(our_member(*member, branch), original_member(*member, f"p{branch + 1}")) >= floor
 
