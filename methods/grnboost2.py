@@ -1,19 +1,32 @@
 """GRNBoost2: how much each regulator matters to boosted trees that predict the target."""
 
+from typing import Literal
+
 import pandas as pd
 
-from scintime_bench.algorithms.trees import tree_importances
+from scintime_bench.algorithms.trees.importances import tree_importances
+from scintime_bench.core.network import Network
 
 CITATION = "Moerman et al., Bioinformatics 35:2159 (2019)"
 
 
 def infer(
-    expression: pd.DataFrame, regulators: pd.Index, seed: int, *, max_trees: int = 5000
-) -> pd.DataFrame:
+    expression: pd.DataFrame,
+    regulators: pd.Index,
+    seed: int,
+    *,
+    max_trees: int = 5000,
+    engine: Literal["numba", "arboreto"] = "numba",
+) -> Network:
     """Return regulators x targets importances, which sum to each target's number of trees.
 
     Boosting stops once the last 25 trees have, on average, worsened the fit of unseen cells.
     """
     return tree_importances(
-        expression[regulators], expression, ensemble="GBM", n_trees=max_trees, seed=seed
+        expression[regulators],
+        expression,
+        ensemble="GBM",
+        engine=engine,
+        n_trees=max_trees,
+        seed=seed,
     )

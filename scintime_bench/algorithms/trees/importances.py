@@ -1,0 +1,66 @@
+"""Regulator importances from a tree ensemble per target."""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from scintime_bench.algorithms.seeds import gene_seed
+from scintime_bench.algorithms.trees.boosting import boosting_importances
+from scintime_bench.algorithms.trees.forest import forest_importances
+from scintime_bench.algorithms.trees.ranks import rank_regulators
+from scintime_bench.core.errors import require
+from scintime_bench.core.network import Network
+from scintime_bench.core.parallel import spread
+
+ENSEMBLES = {"RF": forest_importances, "GBM": boosting_importances}
+
+
+def tree_importances(
+    predictors: pd.DataFrame,
+    targets: pd.DataFrame,
+    *,
+    ensemble: Literal["RF", "GBM"],
+    engine: Literal["numba", "arboreto"],
+    n_trees: int,
+    seed: int,
+) -> Network:
+    """Return regulators x targets importances, from two cells x genes frames.
+
+    "RF" is GENIE3's random forest, and "GBM" GRNBoost2's boosting, which may stop before
+    `n_trees`. No gene predicts itself, and a constant target gets zeros.
+    """
+    require(n_trees >= 1, f"The number of trees is {n_trees}, but must be 1 or more.")
+    require(engine in ("numba", "arboreto"), f"engine={engine} must be numba or arboreto.")
+    if engine == "numba":
+        fit = partial(ENSEMBLES[ensemble], rank_regulators(predictors.to_numpy()))
+    else:
+        # arboreto imports Dask, which is slow.
+        from scintime_bench.algorithms.trees.reference import arboreto_importances
+
+        # The trees split on float32, and read one gene at a time.
+        fit = partial(arboreto_importances, ensemble, np.asfortranarray(predictors, np.float32))
+    tasks = [
+        (response.to_numpy(np.float64), predictors.columns != gene, gene_seed(seed, gene))
+        for gene, response in targets.items()
+    ]
+    importances = np.empty((predictors.shape[1], len(tasks)))
+    # scikit-learn swaps the process's warning filters round every tree, and threads that do so
+    # at once can leave the wrong ones behind.
+    with warnings.catch_warnings():
+        columns = spread(partial(_fit_target, fit, n_trees), tasks, unit="targets")
+        for target, column in enumerate(columns):
+            importances[:, target] = column
+    return Network(importances, predictors.columns, targets.columns, {"engine": engine})
+
+
+def _fit_target(
+    fit: Callable[..., np.ndarray], n_trees: int, target: tuple[np.ndarray, np.ndarray, int]
+) -> np.ndarray:
+    response, is_other, seed = target
+    if not is_other.any() or np.ptp(response) == 0:
+        return np.zeros(len(is_other))
+    return fit(response, np.flatnonzero(is_other), n_trees=n_trees, seed=seed)
