@@ -6,7 +6,7 @@ import pandas as pd
 
 from scintime_bench.algorithms.correlation import unit_columns
 from scintime_bench.algorithms.edge_trends import summarize_windows
-from scintime_bench.algorithms.residuals import pearson_residuals
+from scintime_bench.core.residuals import pearson_residuals
 
 CITATION = "Xu et al., Genes 13:371 (2022)"
 

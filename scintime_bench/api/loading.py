@@ -11,10 +11,13 @@ from scintime_bench.workflows.loader import Loader
 from scintime_bench.workflows.rows import Row
 
 
-def load_dataset(dataset: str | PathLike[str], **settings: Any) -> Dataset:
-    """Load a dataset by name, file or BEELINE folder. Keywords are its `dataset.*` settings."""
+def load_dataset(dataset: Any, **settings: Any) -> Dataset:
+    """Load a dataset by name, file or folder. Keywords are its `dataset.*` settings.
+
+    A `Dataset`, DataFrame or AnnData takes those that choose and scale its cells and genes.
+    """
     given = {f"dataset.{key}": value for key, value in settings.items()}
-    return Loader().dataset(_data_row({"dataset": dataset} | given).dataset)
+    return Loader().dataset(_data_row({"dataset": dataset_choice(dataset)} | given).dataset)
 
 
 def load_gold_standard(

@@ -17,8 +17,13 @@ from scintime_bench.config.options import Node, Options, literal
 from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.errors import InputError, pick, require
 from scintime_bench.core.gold_standard import GoldStandard
-from scintime_bench.data.beeline import BEELINE_FILES
+from scintime_bench.data.formats.beeline_folder import find_beeline_files
+from scintime_bench.data.formats.matrices import is_path
+from scintime_bench.data.gene_names import translate, translate_gold_standard
 from scintime_bench.data.pseudotime import ORDERINGS
+from scintime_bench.data.public_sources import PUBLIC_SOURCES
+from scintime_bench.data.selection.apply import select
+from scintime_bench.data.selection.settings import Selection
 from scintime_bench.data.sources import SOURCES, load_source
 from scintime_bench.engine.discover import find_plugins, load_plugin
 from scintime_bench.engine.signature import (
@@ -47,7 +52,7 @@ def read_option(
 ) -> tuple[str, Node]:
     """Return the name and config of an option or, if `value` is a path, of that file."""
     path = Path(str(value))
-    if not isinstance(value, Path) and (options.has(group, str(value)) or not _is_path(path)):
+    if not isinstance(value, Path) and (options.has(group, str(value)) or not is_path(path)):
         return str(value), options.read(group, str(value))
     require(path.exists(), f"There is no file {path}. Check the {group}'s path.")
     name = path.resolve().name.removesuffix(".gz")
@@ -56,13 +61,10 @@ def read_option(
     return (Path(name).stem if path.is_file() and "." in name else name), from_file(path)
 
 
-def _is_path(path: Path) -> bool:
-    return path.exists() or len(path.parts) > 1 or path.suffix in (".py", ".csv", ".tsv", ".txt")
-
-
 def split_about(node: Node, *keys: str) -> tuple[Node, Node]:
     """Part the keys that describe an option from its settings."""
-    about = {key: node[key] for key in ("description", "citation", *keys) if key in node}
+    keys = ("description", "citation", "downloads", *keys)
+    about = {key: node[key] for key in keys if key in node}
     return about, {key: value for key, value in node.items() if key not in about}
 
 
@@ -92,25 +94,29 @@ def dataset_component(value: object, options: Options) -> Component:
         return _dataset_in_memory(value)
     name, node = read_option(options, "dataset", value, _dataset_files)
     about, values = split_about({"source": "table"} | node, "source", "gold_standard", "model")
-    source = pick("dataset source", about["source"], SOURCES)
+    source = pick("dataset source", about["source"], SOURCES | PUBLIC_SOURCES)
     own = setting_parameters(source)
 
     def make(name: str, settings: Node) -> tuple[Dataset, GoldStandard | None]:
-        common = {key: value for key, value in settings.items() if key not in own}
-        return load_source(name, partial(source, **{key: settings[key] for key in own}), **common)
+        selection, rest = _split_selection(settings)
+        common = {key: value for key, value in rest.items() if key not in own}
+        bound = partial(source, **{key: settings[key] for key in own})
+        return load_source(name, bound, selection, **common)
 
-    parameters = setting_parameters(source, load_source)
+    parameters = setting_parameters(source, load_source, Selection)
     return _component(name, parameters, values, make, group="dataset", about=about)
 
 
+def _split_selection(settings: Node) -> tuple[Selection, Node]:
+    chosen = {key: settings[key] for key in setting_parameters(Selection)}
+    return Selection(**chosen), {key: value for key, value in settings.items() if key not in chosen}
+
+
 def _dataset_files(path: Path) -> Node:
-    if not path.is_dir():
-        return {"expression": literal(str(path))}
-    return {
-        key: literal(str(path / file))
-        for key, file in BEELINE_FILES.items()
-        if key == "expression" or (path / file).is_file()
-    }
+    files = (find_beeline_files(path) if path.is_dir() else {}) or {"expression": path}
+    if "gold_standard" in files:
+        files["orient_by"] = files["gold_standard"]
+    return {key: literal(str(file)) for key, file in files.items()}
 
 
 def _dataset_in_memory(dataset: Dataset) -> Component:
@@ -118,9 +124,11 @@ def _dataset_in_memory(dataset: Dataset) -> Component:
     values = {key: getattr(dataset, key) for key in ("markers", "normalize", "recall_limit")}
 
     def make(name: str, settings: Node) -> tuple[Dataset, None]:
-        return replace(dataset, name=name, **settings), None
+        selection, rest = _split_selection(settings)
+        rest["markers"] = tuple(translate(rest["markers"], dataset.aliases))
+        return select(replace(dataset, name=name, **rest), selection), None
 
-    parameters = {key: common[key] for key in values}
+    parameters = {key: common[key] for key in values} | setting_parameters(Selection)
     return _component(dataset.name, parameters, values, make, group="dataset", about={})
 
 
@@ -140,7 +148,11 @@ def pseudotime_component(value: object, options: Options) -> Component:
 def gold_standard_component(value: object, options: Options) -> Component:
     """Describe a gold standard given by name, as a file, or as an object."""
     if isinstance(value, GoldStandard):
-        return _component(value.name, {}, {}, lambda *_: value, group="gold_standard", about={})
+
+        def given(name: str, settings: Node, dataset: Dataset | None, planted: object) -> Any:
+            return translate_gold_standard(value, dataset)
+
+        return _component(value.name, {}, {}, given, group="gold_standard", about={})
     builders = find_plugins("gold_standards")
     if isinstance(value, str) and value in builders and not options.has("gold_standard", value):
         name, node = value, {"builder": value}
@@ -168,7 +180,7 @@ def gold_standard_component(value: object, options: Options) -> Component:
         built = build(
             **{key: available[key] for key in inputs}, **{key: settings[key] for key in own}
         )
-        return replace(built, name=name)
+        return translate_gold_standard(replace(built, name=name), dataset)
 
     return _component(name, of_base | own, values, make, group="gold_standard", about=about)
 

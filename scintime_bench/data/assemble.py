@@ -9,15 +9,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scintime_bench.core.dataset import Dataset
+from scintime_bench.core.dataset import Dataset, Normalization
 from scintime_bench.core.errors import InputError, quote_some, require, suggest
 from scintime_bench.core.names import locate
-from scintime_bench.data.expression import as_matrix, check_expression, decide_counts
+from scintime_bench.data.annotated import Annotated, without_other_features
+from scintime_bench.data.expression import (
+    as_annotated,
+    check_expression,
+    decide_counts,
+    mark_best_of_each_name,
+)
+from scintime_bench.data.gene_names import name_genes, translate
 from scintime_bench.data.labels import as_names, require_unique
+from scintime_bench.data.orientation import orient
+from scintime_bench.data.selection.apply import select
+from scintime_bench.data.selection.settings import Selection
 
 logger = logging.getLogger(__name__)
 
-NORMALIZED = "counts, scaled for library size and log-transformed before a method sees them"
+SCALES: dict[Normalization, str] = {
+    True: "counts, scaled for library size and log-transformed before a method sees them",
+    "pearson": "counts, turned into Pearson residuals before a method sees them",
+    False: "counts, used as given",
+}
 
 
 def make_dataset(
@@ -28,47 +42,87 @@ def make_dataset(
     regulators: Iterable[str] | None = None,
     markers: Iterable[str] = (),
     metadata: pd.DataFrame | None = None,
+    layer: str | None = None,
+    gene_names: str | None = None,
     counts: bool | None = None,
-    normalize: bool = True,
+    normalize: Normalization = True,
     recall_limit: float = 0.1,
 ) -> Dataset:
     """Check cells x genes `expression`, a DataFrame or an AnnData, and join the rest to it.
 
     `pseudotime` is joined by cell name, or is an array in the cells' order, or names a column of
-    `metadata` (by default an AnnData's `obs`). `counts=None` takes non-negative whole numbers as
-    counts.
+    `metadata` or of an AnnData's `obs`. `layer` may be "raw", and `gene_names` names a column of
+    `var`. `counts=None` takes non-negative whole numbers as counts.
+    """
+    dataset, is_usable = assemble(
+        as_annotated(expression, f"Dataset {name!r}", layer=layer),
+        name=name,
+        pseudotime=pseudotime,
+        regulators=regulators,
+        markers=markers,
+        metadata=metadata,
+        gene_names=gene_names,
+        counts=counts,
+        normalize=normalize,
+        recall_limit=recall_limit,
+    )
+    return select(dataset, Selection(), is_usable=is_usable)
+
+
+def assemble(
+    data: Annotated,
+    *,
+    name: str,
+    pseudotime: Any,
+    regulators: Iterable[str] | None,
+    markers: Iterable[str],
+    metadata: pd.DataFrame | None,
+    gene_names: str | None,
+    counts: bool | None,
+    normalize: Normalization,
+    recall_limit: float,
+    known_genes: Iterable[str] = (),
+) -> tuple[Dataset, np.ndarray]:
+    """Return a dataset that shares the matrix, and a mask that leaves out repeated gene names.
+
+    `select` drops those along with the rest, which spares a copy of a large matrix.
+    `known_genes` serve only to tell which side of a table holds the genes.
     """
     source = f"Dataset {name!r}"
     require(
         isinstance(recall_limit, Real) and 0 < recall_limit <= 1,
         f"{source}: recall_limit is {recall_limit!r}. It must be above 0 and at most 1.",
     )
-    matrix, cells, genes = as_matrix(expression, source)
+    require(normalize in SCALES, f"{source}: normalize must be true, false or 'pearson'.")
     listed = None if regulators is None else _distinct_names(regulators)
-    if isinstance(expression, pd.DataFrame):
-        if _is_transposed(cells, genes, pseudotime, listed):
-            logger.warning("%s: the names show that cells and genes were swapped. Fixed.", source)
-            matrix, cells, genes = matrix.T, genes, cells
-    elif metadata is None:
-        metadata = expression.obs
-    matrix, genes = check_expression(matrix, cells, genes, source)
-    is_counts = decide_counts(matrix, counts, source)
-    as_given = f"{'counts' if is_counts else 'not counts'}, used as given"
-    scale = NORMALIZED if is_counts and normalize else as_given
-    logger.info("%s: %d cells x %d genes; %s.", source, *matrix.shape, scale)
-    metadata = pd.DataFrame() if metadata is None else _join(metadata, cells, "metadata", source)
+    markers = _distinct_names(markers)
+    if data.may_be_transposed:
+        gene_lists = [listed or (), markers, known_genes]
+        data = orient(data, source, cell_tables=[pseudotime, metadata], gene_lists=gene_lists)
+    data = without_other_features(data, source)
+    labels, aliases = name_genes(data.genes, gene_names, source)
+    cells, genes = (
+        as_names(data.cells.index, f"{source}: cell"),
+        as_names(labels, f"{source}: gene"),
+    )
+    check_expression(data.matrix, cells, genes, source)
+    is_usable = mark_best_of_each_name(data.matrix, genes, source)
+    is_counts = decide_counts(data.matrix, counts, source)
+    scale = SCALES[normalize] if is_counts else "not counts, used as given"
+    logger.info("%s: %d cells x %d genes; %s.", source, len(cells), is_usable.sum(), scale)
     dataset = Dataset(
         name=name,
-        expression=matrix,
+        expression=data.matrix,
         cells=cells,
-        genes=genes,
+        genes=genes.where(is_usable, [f"{gene} ({place})" for place, gene in enumerate(genes)]),
         is_counts=is_counts,
-        markers=tuple(_distinct_names(markers)),
-        metadata=metadata,
+        markers=tuple(translate(markers, aliases)),
+        metadata=_all_metadata(data.cells.set_axis(cells), metadata, source),
         normalize=normalize,
         recall_limit=recall_limit,
+        aliases=aliases,
     )
-    return with_inputs(dataset, pseudotime=pseudotime, regulators=listed)
+    return with_inputs(dataset, pseudotime=pseudotime, regulators=listed), is_usable
 
 
 def with_inputs(
@@ -83,7 +137,8 @@ def with_inputs(
         branches = _as_branches(pseudotime, dataset.cells, dataset.metadata, source)
         dataset = replace(dataset, pseudotime=branches)
     if regulators is not None:
-        matched = _match_regulators(_distinct_names(regulators), dataset.genes, source)
+        names = translate(_distinct_names(regulators), dataset.aliases)
+        matched = _match_regulators(names, dataset.genes, source)
         dataset = replace(dataset, regulators=matched)
     return dataset
 
@@ -92,19 +147,12 @@ def _distinct_names(names: Iterable[object]) -> list[str]:
     return [names] if isinstance(names, str) else list(dict.fromkeys(map(str, names)))
 
 
-def _is_transposed(
-    rows: pd.Index, columns: pd.Index, pseudotime: object, regulators: list[str] | None
-) -> bool:
-    if isinstance(pseudotime, pd.Series | pd.DataFrame):
-        named = pseudotime.index.map(str)
-        return _count_among(named, columns) > _count_among(named, rows)
-    # Numbers would match a default index by chance.
-    symbols = [name for name in regulators or () if not name.isdecimal()]
-    return _count_among(symbols, rows) > 0 and _count_among(symbols, columns) == 0
-
-
-def _count_among(names: Iterable[str], labels: pd.Index) -> int:
-    return int(np.count_nonzero(locate(names, labels.unique()) >= 0))
+def _all_metadata(own: pd.DataFrame, given: pd.DataFrame | None, source: str) -> pd.DataFrame:
+    """Add the given columns to the file's own, replacing any of the same name."""
+    if given is None:
+        return pd.DataFrame() if own.empty else own
+    joined = _join(given, own.index, "metadata", source)
+    return joined if own.empty else own.drop(columns=joined.columns, errors="ignore").join(joined)
 
 
 def _join(table: pd.DataFrame, cells: pd.Index, what: str, source: str) -> pd.DataFrame:
@@ -135,12 +183,13 @@ def _join(table: pd.DataFrame, cells: pd.Index, what: str, source: str) -> pd.Da
 def _as_branches(value: Any, cells: pd.Index, metadata: pd.DataFrame, source: str) -> pd.DataFrame:
     """Return cells x branches, with NaN for a time that is missing or infinite."""
     if isinstance(value, str):
-        require(
-            value in metadata,
-            f"{source} has no cell metadata {value!r} to use as pseudotime. "
-            + suggest(value, map(str, metadata.columns)),
-        )
-        value = metadata[value]
+        value = _metadata_columns([value], metadata, source)
+    elif (
+        isinstance(value, list | tuple)
+        and 0 < len(value) < len(cells)
+        and isinstance(value[0], str)
+    ):
+        value = _metadata_columns(list(value), metadata, source)
     if not isinstance(value, pd.Series | pd.DataFrame):
         require(
             np.shape(value) == (len(cells),),
@@ -170,6 +219,17 @@ def _as_branches(value: Any, cells: pd.Index, metadata: pd.DataFrame, source: st
             len(cells),
         )
     return branches.drop(columns=empty)
+
+
+def _metadata_columns(names: list[str], metadata: pd.DataFrame, source: str) -> pd.DataFrame:
+    numeric = [str(name) for name in metadata.select_dtypes("number").columns]
+    for name in names:
+        if name not in metadata:
+            hint = suggest(name, numeric or map(str, metadata.columns))
+            if numeric and not hint.startswith("Choose"):
+                hint += f" The columns of numbers are {quote_some(numeric, limit=30)}."
+            raise InputError(f"{source} has no cell metadata {name!r} to use as pseudotime. {hint}")
+    return metadata[names]
 
 
 def _match_regulators(names: list[str], genes: pd.Index, source: str) -> pd.Index:

@@ -9,36 +9,44 @@ from scipy import sparse
 
 from scintime_bench.core.dataset import Matrix
 from scintime_bench.core.errors import InputError, quote_some, require
-from scintime_bench.data.labels import as_names, find_dates, require_unique
+from scintime_bench.data.annotated import Annotated, check_layer
+from scintime_bench.data.labels import find_dates, require_unique
 
 logger = logging.getLogger(__name__)
 
 
-def as_matrix(expression: Any, source: str) -> tuple[Matrix, pd.Index, pd.Index]:
-    """Return floats, with the names of their rows and columns. Sparse data stay sparse."""
-    if isinstance(expression, pd.DataFrame):
-        values: Any = _frame_values(expression, source)
-        rows, columns = expression.index, expression.columns
-    elif hasattr(expression, "obs_names") and hasattr(expression, "var_names"):
-        values, rows, columns = expression.X, expression.obs_names, expression.var_names
-        require(values is not None, f"{source}: the AnnData has no X. Put a layer there.")
-    else:
-        raise InputError(
-            f"{source}: the expression is of type {type(expression).__name__}. "
-            "Give a cells x genes DataFrame or an AnnData, so that the genes have names."
-        )
+def as_annotated(expression: Any, source: str, *, layer: str | None = None) -> Annotated:
+    """Take floats and their annotations from a DataFrame or an AnnData. Sparse data stay sparse."""
+    if hasattr(expression, "obs_names") and hasattr(expression, "var_names"):
+        layers = {} if expression.raw is None else {"raw": expression.raw.X}
+        layers |= {name: values for name, values in expression.layers.items() if name is not None}
+        check_layer(layer, layers, source, has_main=expression.X is not None)
+        is_raw = layer == "raw" and layer not in expression.layers
+        genes = expression.raw.var if is_raw else expression.var
+        values = expression.X if layer is None else layers[layer]
+        return Annotated(as_floats(values), expression.obs, genes)
+    require(layer is None, f"{source}: only an AnnData has layers. Leave layer out.")
+    if isinstance(expression, Annotated):
+        return expression
+    require(
+        isinstance(expression, pd.DataFrame),
+        f"{source}: the expression is of type {type(expression).__name__}. "
+        "Give a cells x genes DataFrame or an AnnData, so that the genes have names.",
+    )
+    cells, genes = pd.DataFrame(index=expression.index), pd.DataFrame(index=expression.columns)
+    return Annotated(_frame_values(expression, source), cells, genes, may_be_transposed=True)
+
+
+def as_floats(values: Any) -> Matrix:
+    """Return an array or a CSR array of floats, which shares the memory of one that already is."""
     if hasattr(values, "to_memory"):
         values = values.to_memory()
     matrix = sparse.csr_array(values) if sparse.issparse(values) else np.asarray(values)
-    if matrix.dtype not in (np.float32, np.float64):
-        matrix = matrix.astype(np.float64)
-    return matrix, as_names(rows, f"{source}: cell"), as_names(columns, f"{source}: gene")
+    return matrix if matrix.dtype in (np.float32, np.float64) else matrix.astype(np.float64)
 
 
-def check_expression(
-    matrix: Matrix, cells: pd.Index, genes: pd.Index, source: str
-) -> tuple[Matrix, pd.Index]:
-    """Return the matrix and its genes, keeping the most expressed of genes that share a name."""
+def check_expression(matrix: Matrix, cells: pd.Index, genes: pd.Index, source: str) -> None:
+    """Refuse a matrix that is too small, has repeated cells or dates, or is not finite."""
     require(
         len(cells) >= 2 and genes.nunique() >= 2,
         f"{source} has {len(cells):,} cells and {genes.nunique():,} genes. "
@@ -50,32 +58,33 @@ def check_expression(
             f"{source}: a spreadsheet has turned gene names into dates: "
             f"{quote_some(dates, limit=30)}. Restore them (2-Sep was Sept2), or delete those genes."
         )
-    if not np.isfinite(_stored_values(matrix)).all():
+    if not all(np.isfinite(block).all() for block in _value_blocks(matrix)):
         entries = sparse.coo_array(matrix)
         first = np.isfinite(entries.data).argmin()
         raise InputError(
             f"{source}: gene {genes[entries.col[first]]!r} is {entries.data[first]} in cell "
             f"{cells[entries.row[first]]!r}. Put a number there, or drop the gene or the cell."
         )
+
+
+def mark_best_of_each_name(matrix: Matrix, genes: pd.Index, source: str) -> np.ndarray:
+    """Mark the genes to keep: of those that share a name, the one with the highest total."""
     if genes.is_unique:
-        return matrix, genes
+        return np.ones(len(genes), dtype=bool)
     logger.warning(
         "%s: of genes that share a name, kept the one with the highest total: %s.",
         source,
         quote_some(genes[genes.duplicated()].unique()),
     )
     order = np.argsort(-matrix.sum(axis=0), kind="stable")
-    kept = np.sort(order[~genes[order].duplicated()])
-    return matrix[:, kept], genes[kept]
+    return np.isin(np.arange(len(genes)), order[~genes[order].duplicated()])
 
 
 def decide_counts(matrix: Matrix, counts: bool | None, source: str) -> bool:
     """Follow `counts` if it is set; otherwise non-negative whole numbers are counts."""
-    values = _stored_values(matrix)
-    lowest = values.min(initial=0)
+    blocks = _value_blocks(matrix)
+    lowest = min(block.min(initial=0) for block in blocks)
     if counts is None:
-        # Blocks spare a copy of the matrix, and other data fail in the first one.
-        blocks = np.array_split(values, 64)
         return bool(lowest >= 0) and all((block == np.rint(block)).all() for block in blocks)
     require(
         not counts or lowest >= 0,
@@ -84,8 +93,9 @@ def decide_counts(matrix: Matrix, counts: bool | None, source: str) -> bool:
     return bool(counts)
 
 
-def _stored_values(matrix: Matrix) -> np.ndarray:
-    return matrix if isinstance(matrix, np.ndarray) else matrix.data
+def _value_blocks(matrix: Matrix) -> list[np.ndarray]:
+    """Split the stored values, so that a test of them needs no copy of the whole matrix."""
+    return np.array_split(matrix if isinstance(matrix, np.ndarray) else matrix.data, 64)
 
 
 def _frame_values(frame: pd.DataFrame, source: str) -> np.ndarray:

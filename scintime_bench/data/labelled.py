@@ -1,6 +1,7 @@
 """Find the row names and the columns of numbers in a table: expression, pseudotime or weights."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 
 from scintime_bench.core.errors import InputError, quote_some, require
@@ -12,8 +13,11 @@ logger = logging.getLogger(__name__)
 TOTALS = ("total", "totals", "grand total", "sum")
 
 
-def find_columns(table: Table, *, rows: str) -> tuple[int, list[int]]:
-    """Return the column that names the `rows`, and the columns of numbers."""
+def find_columns(table: Table, *, rows: str, used: Sequence[int] = ()) -> tuple[int, list[int]]:
+    """Return the column that names the `rows`, and the columns of numbers.
+
+    Other columns of text are reported as left out, unless the caller has `used` them.
+    """
     require(len(table), f"{table.path} has a header but no rows. Export it again.")
     width = len(table.columns)
     text_columns = list(filter(table.holds_text, range(width)))
@@ -28,7 +32,7 @@ def find_columns(table: Table, *, rows: str) -> tuple[int, list[int]]:
         f"{table.path} needs a column of {rows} names and at least one of numbers, but row "
         f"{table.lines[0]} reads {quote_some(table.row(0))}. Separate them by commas or tabs.",
     )
-    if unused := [column for column in text_columns if column != name_column]:
+    if unused := [column for column in text_columns if column not in (name_column, *used)]:
         labels = [table.header[column] if table.header else column + 1 for column in unused]
         logger.warning("%s: left out the columns of text %s.", table.path, quote_some(labels))
     return name_column, columns

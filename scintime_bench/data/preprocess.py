@@ -7,23 +7,36 @@ import pandas as pd
 from scipy import sparse
 
 from scintime_bench.core.dataset import Dataset, Matrix
+from scintime_bench.core.residuals import pearson_residuals
+from scintime_bench.data.blocks import cell_blocks, cell_sums, take
 
 
 def sort_by_name(dataset: Dataset) -> Dataset:
     """Sort cells, genes and regulators by name, so that no file's order can change a result."""
-    rows, columns = dataset.cells.argsort(), dataset.genes.argsort()
-    expression = dataset.expression
     if not (dataset.cells.is_monotonic_increasing and dataset.genes.is_monotonic_increasing):
-        expression = expression[rows][:, columns]
-    pseudotime = dataset.pseudotime
+        dataset = subset(dataset, dataset.cells.argsort(), dataset.genes.argsort())
     return replace(
         dataset,
-        expression=expression,
-        cells=dataset.cells[rows],
-        genes=dataset.genes[columns],
-        pseudotime=None if pseudotime is None else pseudotime.iloc[rows].sort_index(axis=1),
+        pseudotime=None if dataset.pseudotime is None else dataset.pseudotime.sort_index(axis=1),
         regulators=None if dataset.regulators is None else dataset.regulators.sort_values(),
+    )
+
+
+def subset(dataset: Dataset, rows: np.ndarray, columns: np.ndarray) -> Dataset:
+    """Return these cells and genes, in this order, without the branches that lose every cell."""
+    genes, regulators, sizes = dataset.genes[columns], dataset.regulators, dataset.library_sizes
+    pseudotime = dataset.pseudotime
+    if pseudotime is not None:
+        pseudotime = pseudotime.iloc[rows].dropna(axis=1, how="all")
+    return replace(
+        dataset,
+        expression=take(dataset.expression, rows, columns),
+        cells=dataset.cells[rows],
+        genes=genes,
+        pseudotime=None if pseudotime is None or pseudotime.empty else pseudotime,
+        regulators=None if regulators is None else regulators[regulators.isin(genes)],
         metadata=dataset.metadata if dataset.metadata.empty else dataset.metadata.iloc[rows],
+        library_sizes=None if sizes is None else sizes[rows],
     )
 
 
@@ -39,12 +52,26 @@ def varying_genes(matrix: Matrix) -> np.ndarray:
     return to_dense(matrix.max(axis=0)).ravel() > to_dense(matrix.min(axis=0)).ravel()
 
 
-def size_factors(counts: Matrix) -> np.ndarray:
-    """Return each cell's library size over the median one; 1 for an empty cell.
+def library_sizes(dataset: Dataset) -> np.ndarray:
+    """Return each cell's counts in all genes, those that were dropped included.
 
     Constant genes are not counted, so that adding one changes nothing.
     """
-    totals = np.asarray(counts @ varying_genes(counts).astype(np.float64))
+    if dataset.library_sizes is not None:
+        return dataset.library_sizes
+    counts = dataset.expression
+    first = to_dense(counts[:1]).ravel()
+    constant = np.flatnonzero(first)
+    for _, block in cell_blocks(counts, np.arange(len(dataset.cells))):
+        constant = constant[(block[:, constant].toarray() == first[constant]).all(axis=0)]
+        if not len(constant):
+            break
+    return cell_sums(counts, ~np.isin(np.arange(len(first)), constant))
+
+
+def size_factors(dataset: Dataset, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """Return these cells' library sizes over their median; 1 for an empty cell."""
+    totals = library_sizes(dataset)[rows]
     if not totals.any():
         return np.ones_like(totals)
     return np.where(totals > 0, totals / np.median(totals[totals > 0]), 1)
@@ -62,7 +89,7 @@ def log_matrix(dataset: Dataset, columns: np.ndarray | slice = slice(None)) -> M
     if not dataset.is_counts:
         return matrix
     if dataset.normalize:
-        matrix = sparse.diags_array(1 / size_factors(dataset.expression)) @ matrix
+        matrix = sparse.diags_array(1 / size_factors(dataset)) @ matrix
     return log1p(matrix)
 
 
@@ -70,4 +97,17 @@ def log_expression(dataset: Dataset, columns: np.ndarray | slice = slice(None)) 
     """Return `log_matrix` as a dense frame."""
     matrix = log_matrix(dataset, columns)
     values = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+    return pd.DataFrame(values, index=dataset.cells, columns=dataset.genes[columns], copy=False)
+
+
+def normalized_expression(dataset: Dataset, columns: np.ndarray) -> pd.DataFrame:
+    """Return these genes as a method sees them, by the dataset's `normalize`."""
+    if dataset.normalize and dataset.normalize != "pearson":
+        return log_expression(dataset, columns)
+    values = to_dense(dataset.expression[:, columns])
+    if dataset.normalize:
+        # The paper's limit, which keeps a gene seen in a few cells from outweighing the rest.
+        limit = np.sqrt(len(values))
+        residuals = pearson_residuals(values, library_sizes=library_sizes(dataset))
+        np.clip(residuals, -limit, limit, out=values)
     return pd.DataFrame(values, index=dataset.cells, columns=dataset.genes[columns], copy=False)

@@ -1,4 +1,4 @@
-"""Read expression, pseudotime and regulators from text files."""
+"""Read expression, pseudotime and regulators from tables."""
 
 import logging
 from pathlib import Path
@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from scintime_bench.core.errors import quote_some, require
-from scintime_bench.data.headers import find_roles, simplify
+from scintime_bench.data.annotated import Annotated
+from scintime_bench.data.gene_names import names_genes
+from scintime_bench.data.headers import find_roles, is_significance, simplify
 from scintime_bench.data.labelled import column_names, drop_totals, find_columns
 from scintime_bench.data.layout import is_number, is_text
 from scintime_bench.data.numeric import parse_numbers
@@ -17,10 +19,17 @@ logger = logging.getLogger(__name__)
 
 LIST_HEADERS = ("tf", "regulator", "symbol", "hgnc", "mgi", "gene", "name", "id", "x", "v1")
 MOST_TITLES = 5
+MOST_NAME_COLUMNS = 6
 
 
 def read_expression(path: str | Path, *, encoding: str = "utf-8-sig") -> pd.DataFrame:
     """Return cells x genes, from a table with genes in rows and cell names in its header."""
+    data = read_annotated_table(path, encoding=encoding)
+    return pd.DataFrame(data.matrix, index=data.cells.index, columns=data.genes.index, copy=False)
+
+
+def read_annotated_table(path: str | Path, *, encoding: str = "utf-8-sig") -> Annotated:
+    """Read as `read_expression` does, keeping any further columns of symbols or identifiers."""
     table = read_table(path, encoding=encoding)
     require(
         not _is_row_of_values(table.row(0)),
@@ -28,13 +37,50 @@ def read_expression(path: str | Path, *, encoding: str = "utf-8-sig") -> pd.Data
         "Add a header that names the cells, and a first column that names the genes.",
     )
     table = drop_totals(table.with_header())
-    name_column, columns = find_columns(table, rows="gene")
+    naming = [
+        column
+        for column in range(1, min(len(table.columns), MOST_NAME_COLUMNS))
+        if table.holds_text(column) and names_genes(table.header[column], table.texts(column))
+    ]
+    name_column, columns = find_columns(table, rows="gene", used=naming)
     cells, genes = column_names(table, columns), pd.Index(table.names(name_column))
     require(
         genes.is_unique or not all(map(is_number, genes)),
         f"{path}: the first column holds repeated numbers. Add a first column of gene names.",
     )
-    return pd.DataFrame(parse_numbers(table, columns).T, index=cells, columns=genes, copy=False)
+    # R writes NA for a gene that has no symbol.
+    names = pd.DataFrame({table.header[column]: table.texts(column) for column in naming}, genes)
+    return Annotated(
+        parse_numbers(table, columns).T,
+        pd.DataFrame(index=cells),
+        names.where(names != "NA", ""),
+        may_be_transposed=True,
+    )
+
+
+def read_names(path: str | Path, *, encoding: str = "utf-8-sig") -> list[str]:
+    """Return the sorted words in the first columns of a table, and nothing of how they pair up."""
+    table = read_table(path, encoding=encoding)
+    columns = range(min(len(table.columns), 3))
+    return sorted({name for column in columns for name in table.texts(column) if is_text(name)})
+
+
+def read_gene_ordering(path: str | Path, *, encoding: str = "utf-8-sig") -> pd.DataFrame:
+    """Return BEELINE's GeneOrdering.csv: each gene's `p_value` and, if it is there, `variance`."""
+    table = read_table(path, encoding=encoding).with_header()
+    name_column, columns = find_columns(table, rows="gene")
+    variances = [column for column in columns if simplify(table.header[column]).startswith("var")]
+    others = [column for column in columns if column not in variances]
+    named = [column for column in others if is_significance(table.header[column])]
+    require(others, f"{path} has no p-values. Give the columns gene, p-value and variance.")
+    chosen = [(named or others)[0], *variances[:1]]
+    values = parse_numbers(table, chosen, finite=False)
+    require(
+        not ((values[:, 0] < 0) | (values[:, 0] > 1)).any(),
+        f"{path}: column {table.header[chosen[0]]!r} has values outside 0 to 1. Put the p-values "
+        "in the column after the genes' names.",
+    )
+    return pd.DataFrame(values, table.names(name_column), ["p_value", "variance"][: len(chosen)])
 
 
 def read_pseudotime(path: str | Path, *, encoding: str = "utf-8-sig") -> pd.DataFrame:

@@ -1,39 +1,72 @@
 """Where datasets come from. A source's keyword-only parameters are its `dataset.*` settings."""
 
 import functools
+import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
-from scintime_bench.core.dataset import Dataset
+from scintime_bench.core.dataset import Dataset, Normalization
 from scintime_bench.core.gold_standard import GoldStandard
-from scintime_bench.data.assemble import make_dataset
+from scintime_bench.data.annotated import Annotated
+from scintime_bench.data.assemble import assemble
 from scintime_bench.data.catalogue import resolve_file
+from scintime_bench.data.expression import as_annotated, as_floats
+from scintime_bench.data.formats.matrices import is_path, read_matrix, refuse_unused
 from scintime_bench.data.matlab import read_singe_files
 from scintime_bench.data.read import (
-    read_expression,
     read_metadata,
+    read_names,
     read_pseudotime,
     read_regulators,
 )
+from scintime_bench.data.selection.apply import select
+from scintime_bench.data.selection.settings import Selection
 from scintime_bench.data.simulate import simulate
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
 class Parts:
     """What a source gives, not yet checked."""
 
-    expression: pd.DataFrame
+    expression: pd.DataFrame | Annotated
     pseudotime: pd.DataFrame | None = None
     regulators: Sequence[str] | None = None
     planted: GoldStandard | None = None
+    known_genes: Sequence[str] = ()
+    """Names that tell which side of a table holds the genes, and are used for nothing else."""
 
 
-def from_table(encoding: str, *, expression: str) -> Parts:
-    """Read a CSV or TSV file with genes in rows."""
-    return Parts(read_expression(resolve_file(expression), encoding=encoding))
+def from_table(
+    encoding: str,
+    *,
+    expression: str,
+    layer: str | None = None,
+    genome: str | None = None,
+    transposed: bool | None = None,
+    orient_by: str | None = None,
+) -> Parts:
+    """Read an expression file in any format, or a Cell Ranger folder."""
+    path = resolve_file(expression)
+    if path.suffix.lower() == ".mat":
+        refuse_unused(path, layer=layer, genome=genome, transposed=transposed or None)
+        return Parts(*read_singe_files(path, path.with_name("gene_list.mat")))
+    data = read_matrix(path, layer=layer, genome=genome, encoding=encoding)
+    if transposed is not None:
+        data = data.transpose() if transposed else data
+        return Parts(replace(data, matrix=as_floats(data.matrix), may_be_transposed=False))
+    if not data.may_be_transposed:
+        return Parts(data)
+    logger.info(
+        f"{path} has {len(data.genes):,} rows and {len(data.cells):,} columns. Rows are genes, "
+        "unless the names in other files say otherwise or dataset.transposed=true."
+    )
+    names = () if orient_by is None else read_names(resolve_file(orient_by), encoding=encoding)
+    return Parts(data, known_genes=names)
 
 
 def from_singe_files(encoding: str, *, expression: str, genes: str) -> Parts:
@@ -61,35 +94,50 @@ SOURCES: dict[str, Callable[..., Parts]] = {
 def load_source(
     name: str,
     source: Callable[[str], Parts],
+    selection: Selection,
     *,
-    pseudotime: str | None = None,
+    pseudotime: str | Sequence[str] | None = None,
     regulators: str | None = None,
     metadata: str | None = None,
     markers: Sequence[str] = (),
+    gene_names: str | None = None,
     counts: bool | None = None,
-    normalize: bool = True,
+    normalize: Normalization = True,
     recall_limit: float = 0.1,
     encoding: str = "utf-8-sig",
 ) -> tuple[Dataset, GoldStandard | None]:
     """Return a source's dataset and, apart from it, any network planted in it.
 
-    The keywords are the settings that every dataset has. Files named there replace the source's
-    own pseudotime or regulators.
+    The keywords, with those of `Selection`, are the settings that every dataset has. Files named
+    there replace the source's own pseudotime or regulators.
     """
     parts = source(encoding)
 
     def read(reader: Callable[..., Any], file: str | None, default: object) -> Any:
         return default if file is None else reader(resolve_file(file), encoding=encoding)
 
-    dataset = make_dataset(
-        parts.expression,
+    data = as_annotated(parts.expression, f"Dataset {name!r}")
+    cell_table = read(read_metadata, metadata, None)
+    columns = [*data.cells.columns, *(() if cell_table is None else cell_table.columns)]
+    times: Any = pseudotime or parts.pseudotime
+    if isinstance(pseudotime, str) and _is_file(pseudotime, columns):
+        times = read(read_pseudotime, pseudotime, None)
+    dataset, is_usable = assemble(
+        data,
         name=name,
-        pseudotime=read(read_pseudotime, pseudotime, parts.pseudotime),
+        pseudotime=times,
         regulators=read(read_regulators, regulators, parts.regulators),
-        metadata=read(read_metadata, metadata, None),
+        metadata=cell_table,
         markers=markers,
+        gene_names=gene_names,
         counts=counts,
         normalize=normalize,
         recall_limit=recall_limit,
+        known_genes=parts.known_genes,
     )
-    return dataset, parts.planted
+    return select(dataset, selection, is_usable=is_usable, encoding=encoding), parts.planted
+
+
+def _is_file(name: str, columns: Sequence[str]) -> bool:
+    """Tell a file from a column of cell metadata, even if neither exists."""
+    return name not in columns and (not columns or is_path(resolve_file(name)))

@@ -15,11 +15,13 @@ import pyarrow as pa
 import pyarrow.csv
 
 from scintime_bench.core.errors import InputError, require
+from scintime_bench.data.formats.graphml import graphml_columns
+from scintime_bench.data.formats.sheets import parquet_columns, workbook_lines
 from scintime_bench.data.layout import PADDING, Layout, find_layout, is_number, is_text, split_line
 
 logger = logging.getLogger(__name__)
 
-BINARY_SUFFIXES = {".h5", ".h5ad", ".loom", ".mat", ".parquet", ".rds", ".xls", ".xlsx", ".zip"}
+BINARY_SUFFIXES = {".h5", ".h5ad", ".loom", ".mat", ".ods", ".rdata", ".rds", ".xls", ".zip"}
 MARKDOWN_FENCE = "```"
 N_SAMPLED_LINES = 40
 # Arrow pays a fixed cost per column per block, and expression tables have thousands of columns.
@@ -86,12 +88,16 @@ class Table:
 
 
 def read_table(path: str | Path, *, encoding: str, is_list: bool = False) -> Table:
-    """Read a plain or gzipped table, less its titles, empty rows and empty last columns.
+    """Read a text, Excel or Parquet table, less its titles, empty rows and empty last columns.
 
     The header, if there is one, is the first row. One that is a field short, as R writes it,
     gains an empty first field.
     """
     path = Path(path)
+    if path.suffix.lower() in (".parquet", ".pq"):
+        return _from_columns(path, parquet_columns(path))
+    if path.name.lower().removesuffix(".gz").endswith(".graphml"):
+        return _from_columns(path, graphml_columns(path))
     lines, numbers = _read_lines(path, encoding)
     try:
         layout = find_layout(lines[:N_SAMPLED_LINES], is_list=is_list)
@@ -117,21 +123,25 @@ def read_table(path: str | Path, *, encoding: str, is_list: bool = False) -> Tab
     return Table(path, layout.separator, columns, np.append(first_number, numbers))
 
 
+def _from_columns(path: Path, columns: list[pa.ChunkedArray]) -> Table:
+    """Make a table of a file that has no lines. Its rows count from 1, below the header."""
+    require(columns, f"{path} is empty. Export it again.")
+    return Table(path, "\t", columns, np.arange(len(columns[0])))
+
+
 def _read_lines(path: Path, encoding: str) -> tuple[list[str], np.ndarray]:
     """Return the lines that hold anything, and their numbers from 1."""
     require(
         path.suffix.lower() not in BINARY_SUFFIXES,
-        f"{path} is not a text table. Export it as CSV or TSV.",
+        f"{path} is not a text table. Export it as CSV, TSV or xlsx.",
     )
     not_text = (
         f"{path} is not {encoding.removesuffix('-sig')} text. Save it as UTF-8, or name its "
         "encoding, such as cp1252 or utf-16, with --encoding (encoding= in Python)."
     )
     try:
-        with path.open("rb") as file:
-            source = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-            with io.TextIOWrapper(source, encoding=encoding) as text:
-                lines = text.readlines()
+        is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
+        lines = workbook_lines(path) if is_workbook else _text_lines(path, encoding)
     except UnicodeError as error:
         raise InputError(not_text) from error
     except LookupError as error:
@@ -149,6 +159,13 @@ def _read_lines(path: Path, encoding: str) -> tuple[list[str], np.ndarray]:
     require(kept, f"{path} is empty. Export it again.")
     require("\0" not in lines[0], not_text)
     return [lines[position] for position in kept], np.array(kept) + 1
+
+
+def _text_lines(path: Path, encoding: str) -> list[str]:
+    with path.open("rb") as file:
+        source = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+        with io.TextIOWrapper(source, encoding=encoding) as text:
+            return text.readlines()
 
 
 def _split_lines(

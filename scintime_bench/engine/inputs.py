@@ -10,16 +10,18 @@ from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.errors import UnsuitableDataError, quote_some
 from scintime_bench.core.method import Method
 from scintime_bench.core.network import Network
-from scintime_bench.data.preprocess import log_expression, to_dense, varying_genes
+from scintime_bench.data.preprocess import normalized_expression, to_dense, varying_genes
 
 
 def check_suitable(method: Method, dataset: Dataset) -> None:
     """Raise `UnsuitableDataError` if the dataset lacks something that the method needs."""
     if method.datasets is not None and dataset.name not in method.datasets:
         raise UnsuitableDataError(f"{method.name} applies only to {quote_some(method.datasets)}.")
-    if method.inputs.get("counts") and not dataset.is_counts:
+    if not dataset.is_counts and (method.inputs.get("counts") or dataset.normalize == "pearson"):
+        user = method.name if method.inputs.get("counts") else "dataset.normalize=pearson"
+        found = "scaled or negative" if dataset.has_negative_values else "other"
         raise UnsuitableDataError(
-            f"{method.name} needs raw counts, but {dataset.name!r} holds other values."
+            f"{user} needs raw counts, but {dataset.name!r} holds {found} values."
         )
     if method.inputs.get("metadata") and dataset.metadata.empty:
         raise UnsuitableDataError(
@@ -47,7 +49,7 @@ def gather_inputs(
             to_dense(raw[:, columns]), index=cells, columns=dataset.genes[columns], copy=False
         )
 
-    expression = log_expression(dataset, columns).iloc[rows] if dataset.normalize else as_given()
+    expression = normalized_expression(dataset, columns).iloc[rows]
     # Scaling for library size can flatten a gene, as when it holds all of every cell's counts.
     if not (varying := varying_genes(expression.to_numpy())).all():
         expression, columns = expression.loc[:, varying], columns[varying]

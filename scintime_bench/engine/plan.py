@@ -17,7 +17,7 @@ from scintime_bench.engine.inputs import check_suitable
 def expression_digest(dataset: Dataset) -> str:
     """Hash the matrix, its names, and how it is scaled."""
     scale = (dataset.is_counts, dataset.is_counts and dataset.normalize)
-    return digest(dataset.expression, dataset.cells, dataset.genes, scale)
+    return digest(dataset.expression, dataset.cells, dataset.genes, scale, dataset.library_sizes)
 
 
 def plan_job(

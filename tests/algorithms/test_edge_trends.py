@@ -6,10 +6,10 @@ from scintime_bench.methods import scintime
 from scipy import stats
 
 from scintime_bench.algorithms import pc_regression
-from scintime_bench.algorithms.residuals import pearson_residuals
 from scintime_bench.algorithms.windows import sliding_windows, window_times
 from scintime_bench.core.errors import InputError, UnsuitableDataError
 from scintime_bench.core.parallel import use_threads
+from scintime_bench.core.residuals import pearson_residuals
 
 
 @pytest.fixture

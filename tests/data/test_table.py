@@ -127,7 +127,7 @@ def test_what_is_not_a_text_table_is_refused(tmp_path):
     with pytest.raises(InputError, match="No such file"):
         read_expression(tmp_path / "absent.csv")
     with pytest.raises(InputError, match="not a text table"):
-        read_expression(tmp_path / "book.xlsx")
+        read_expression(tmp_path / "book.xls")
     with pytest.raises(InputError, match="is empty"):
         read_expression(save(tmp_path, "\n,,\n"))
     with pytest.raises(InputError, match="no encoding 'utf-9'"):
