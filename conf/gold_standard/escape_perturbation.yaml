@@ -2,3 +2,5 @@ description: ESCAPE's loss and gain of function in mouse stem cells, for any gen
 citation: Xu et al. (2013, 2014), the ESCAPE database
 builder: escape
 evidence: perturbation
+downloads:
+  - public:gitter-lab/SINGE-supplemental/escape/escape_data/logof.txt.zip

@@ -1,2 +1,2 @@
-description: The network that the simulator planted
+description: The network that a simulated dataset was made from
 builder: planted

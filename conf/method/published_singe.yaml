@@ -3,3 +3,5 @@ adapter: _published
 params: {network: SINGE}
 datasets: [esc_endoderm]
 timed: false
+downloads:
+  - public:gitter-lab/SINGE-supplemental/files/Data_S1.zip

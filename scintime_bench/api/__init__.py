@@ -1,5 +1,7 @@
 """The public functions and types, which `import scintime_bench as sb` exposes."""
 
+from scintime_bench.api.downloads import fetch
+from scintime_bench.api.export import write_network
 from scintime_bench.api.in_memory import infer, score, stability
 from scintime_bench.api.listing import list_options
 from scintime_bench.api.loading import load_dataset, load_gold_standard
@@ -21,6 +23,7 @@ __all__ = [
     "Network",
     "UnsuitableDataError",
     "benchmark",
+    "fetch",
     "infer",
     "list_options",
     "load_dataset",
@@ -31,4 +34,5 @@ __all__ = [
     "stability",
     "summarize",
     "verify",
+    "write_network",
 ]

@@ -21,6 +21,7 @@ VERBS = {
     "score": ("score an edge list against a gold standard", "score edges.tsv refNetwork.csv"),
     "verify": ("check a method on planted data, and say what it breaks", "verify methods/mine.py"),
     "list": ("list the datasets, methods and other options", "list method"),
+    "fetch": ("download public data ahead, for a machine with no network", "fetch beeline dyngen"),
     "simulate": (
         "write a simulated dataset in BEELINE's layout",
         "simulate -o simulated n_genes=100 n_branches=2",
@@ -29,9 +30,18 @@ VERBS = {
 }
 
 OPTIONS: dict[str, dict[str, Any]] = {
-    "--expression": {"metavar": "FILE", "help": "CSV or TSV, genes in rows and cells in columns"},
-    "--pseudotime": {"metavar": "FILE", "help": "cells in rows, a column for each branch"},
-    "--regulators": {"metavar": "FILE", "help": "the genes that may regulate (default: all)"},
+    "--expression": {
+        "metavar": "PATH",
+        "help": "h5ad, loom, 10x, a BEELINE folder, or a table with genes in rows",
+    },
+    "--pseudotime": {
+        "metavar": "FILE|COLUMN",
+        "help": "cells in rows and a column for each branch, or a column of obs or --metadata",
+    },
+    "--regulators": {
+        "metavar": "FILE",
+        "help": "the genes that may regulate, or mouse_tfs or human_tfs (default: all)",
+    },
     "--metadata": {"metavar": "FILE", "help": "cells in rows, with labels or time points"},
     "--gold": {"metavar": "FILE", "action": "append", "help": "a gold standard; may be repeated"},
     "--results": {"metavar": "DIR", "default": "results", "help": "default: results"},
@@ -121,7 +131,7 @@ def _verb_parser(verb: str) -> _Parser:
                 type=Path,
                 required=True,
                 metavar="EDGES",
-                help="the TSV file to write",
+                help="the file to write: .tsv, .csv, .graphml, or BEELINE's rankedEdges.csv",
             )
             parser.add_options(
                 "--pseudotime", "--regulators", "--metadata", "--config-dir", "--encoding"
@@ -146,6 +156,14 @@ def _verb_parser(verb: str) -> _Parser:
             parser.add_argument("group", nargs="?", help="one config group (default: all)")
             parser.add_options("--config-dir")
             parser.add_json()
+        case "fetch":
+            parser.add_argument(
+                "names",
+                nargs="*",
+                metavar="NAME",
+                help="datasets, gold standards, experiments or TF lists (default: all)",
+            )
+            parser.add_options("--config-dir")
         case "simulate":
             parser.add_argument(
                 "-o",

@@ -14,11 +14,13 @@ from typing import Any
 import yaml
 
 import scintime_bench.api as api
+from scintime_bench.cli.listing import format_options
 from scintime_bench.config.sweep import Sweep, compose_row, compose_sweep, sets
 from scintime_bench.core.errors import require
 from scintime_bench.core.nested import plain
 from scintime_bench.data.beeline import write_beeline_folder
 from scintime_bench.data.edges import read_network, write_edges
+from scintime_bench.data.write import choose_writer
 from scintime_bench.report.text import format_columns, format_summary
 from scintime_bench.workflows.loader import Loader
 from scintime_bench.workflows.single import infer_one, score_one
@@ -79,6 +81,7 @@ def infer(arguments: Namespace) -> int:
         output.parent.is_dir(), f"There is no folder {output.parent} to write {output.name} in."
     )
     require(not output.is_dir(), f"{output} is a folder. Name a file with -o.")
+    choose_writer(output)
     for source in _file_settings(arguments).values():
         require(
             Path(source).resolve() != output.resolve(),
@@ -147,12 +150,18 @@ def list_(arguments: Namespace) -> int:
     if arguments.json:
         _print_json(options.to_dict("records"))
         return 0
-    tables = [
-        f"{group}=\n"
-        + format_columns([["", *row] for row in rows[["name", "description"]].to_numpy()])
-        for group, rows in options.groupby("group", sort=False)
-    ]
-    print("\n\n".join(tables))
+    print(format_options(options))
+    return 0
+
+
+def fetch(arguments: Namespace) -> int:
+    folders = api.fetch(*arguments.names, config_dir=arguments.config_dir)
+    if not folders:
+        print("Nothing needs downloading.")
+        return 0
+    what = "this folder" if len(folders) == 1 else "the contents of these folders into one"
+    print(f"For a machine with no network, copy {what}:", *folders, sep="\n  ")
+    print("and name the copy there:\n  export SCINTIME_BENCH_DATA=/path/to/the/copy")
     return 0
 
 
@@ -182,6 +191,14 @@ def ui(arguments: Namespace) -> int:
 
 def _file_settings(arguments: Namespace) -> dict[str, Any]:
     values = {key: getattr(arguments, name, None) for name, key in SETTING_OF_ARGUMENT.items()}
+    truths = getattr(arguments, "gold", None) or [getattr(arguments, "gold_standard", "")]
+    is_table = values["dataset"] and values["dataset"].is_file()
+    if (
+        is_table
+        and Path(truths[0]).is_file()
+        and not sets(arguments.overrides, "dataset.orient_by")
+    ):
+        values["dataset.orient_by"] = truths[0]
     return {key: value for key, value in values.items() if value is not None}
 
 
@@ -204,6 +221,7 @@ VERBS: dict[str, Callable[[Namespace], int]] = {
     "score": score,
     "verify": verify,
     "list": list_,
+    "fetch": fetch,
     "simulate": simulate,
     "ui": ui,
 }

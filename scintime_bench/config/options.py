@@ -64,17 +64,15 @@ class Options:
     def has(self, group: str, name: str) -> bool:
         return name in self.files[group] or (group == "method" and name in self.adapters)
 
-    def describe(self, group: str, name: str) -> str:
-        """Return an option's one line, without running or composing anything."""
+    def describe(self, group: str, name: str) -> Node:
+        """Return what an option's own file says, without running or composing anything."""
         try:
             if name in self.files[group]:
-                return str(
-                    yaml.safe_load(self.files[group][name].read_bytes()).get("description", "")
-                )
+                return dict(yaml.safe_load(self.files[group][name].read_bytes()))
             docstring = ast.get_docstring(ast.parse(self.adapters[name].read_bytes())) or ""
-        except (yaml.YAMLError, SyntaxError, AttributeError):
-            return "(its file cannot be read)"
-        return docstring.partition("\n")[0].removesuffix(".")
+        except (yaml.YAMLError, SyntaxError, TypeError, ValueError):
+            return {"description": "(its file cannot be read)"}
+        return {"description": docstring.partition("\n")[0].removesuffix(".")}
 
     def read(self, group: str, name: str) -> Node:
         """Compose one option, with `{here}` replaced by the folder of its file."""

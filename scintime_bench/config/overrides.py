@@ -69,9 +69,10 @@ def expand(asked: Axes, options: Options) -> Iterator[dict[str, Any]]:
     for name in asked.pop("experiment", defaults.pop("experiment")):
         experiment = _read_experiment(str(name), options)
         base = defaults | _axes(experiment.get("sweep"), options)
-        for arm in _arms(experiment, base, asked, options):
+        arms = _arms(experiment, base, asked, options)
+        for arm in arms:
             require("method" in arm, f"Experiment {name!r} names no method. Add method=NAME.")
-            for dataset in asked.get("dataset", arm["dataset"]):
+            for dataset in _datasets(arm, arms, asked):
                 own = _axes((experiment.get("datasets") or {}).get(str(dataset)), options)
                 chosen = {"dataset": [dataset], "method": arm["method"]}
                 axes = chosen | arm | own | asked | chosen
@@ -80,14 +81,26 @@ def expand(asked: Axes, options: Options) -> Iterator[dict[str, Any]]:
 
 
 def _arms(experiment: Node, base: Axes, asked: Axes, options: Options) -> list[Axes]:
-    """List the arms. Methods that were asked for keep their own arms, or else get a plain one."""
-    arms = [base | _axes(arm, options) for arm in experiment.get("arms") or [{}]]
+    """List the arms. A method that was asked for keeps its own, or else gets the plain ones."""
+    written = [_axes(arm, options) for arm in experiment.get("arms") or [{}]]
+    arms = [base | arm for arm in written]
     if "method" not in asked:
         return arms
+    plain = [base | arm for arm in written if "method" not in arm] or [base]
     return [
         arm | {"method": [method]}
         for method in asked["method"]
-        for arm in [arm for arm in arms if method in arm.get("method", ())] or [base]
+        for arm in [arm for arm in arms if method in arm.get("method", ())] or plain
+    ]
+
+
+def _datasets(arm: Axes, arms: list[Axes], asked: Axes) -> list[Any]:
+    """List an arm's datasets. One that was asked for keeps its own arms, or else joins them all."""
+    peers = [other for other in arms if "method" not in asked or other["method"] == arm["method"]]
+    return [
+        dataset
+        for dataset in asked.get("dataset", arm["dataset"])
+        if dataset in arm["dataset"] or not any(dataset in other["dataset"] for other in peers)
     ]
 
 

@@ -1,9 +1,11 @@
 """Public files, pinned to a commit, downloaded on first use and checked by hash."""
 
 import csv
+import functools
 import hashlib
 import logging
 import os
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +16,10 @@ logger = logging.getLogger(__name__)
 CATALOGUE = Path(__file__).with_name("catalogue.tsv")
 HOST = "https://raw.githubusercontent.com"
 PUBLIC_PREFIX = "public:"
+SHORT_NAMES = {
+    "human_tfs": "public:Murali-group/Beeline/human-tfs.csv",
+    "mouse_tfs": "public:Murali-group/Beeline/mouse-tfs.csv",
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,11 @@ class PublicFile:
     name: str
     commit: str
     sha256: str
+    n_bytes: int
+
+    @property
+    def repository(self) -> str:
+        return "/".join(["github.com", *self.name.split("/")[:2]])
 
     @property
     def address(self) -> str:
@@ -38,8 +49,9 @@ class PublicFile:
 
 
 def resolve_file(location: str | Path) -> Path:
-    """Fetch `public:<name>`; take anything else as a local path."""
-    if str(location).startswith(PUBLIC_PREFIX):
+    """Fetch `public:<name>` or a short name; take anything else as a local path."""
+    location = _spell_out(str(location))
+    if location.startswith(PUBLIC_PREFIX):
         return fetch(Path(location).as_posix().removeprefix(PUBLIC_PREFIX))
     return Path(location).expanduser()
 
@@ -61,13 +73,51 @@ def fetch(name: str) -> Path:
 
 
 def is_on_disk(name: str) -> bool:
-    """Tell whether `fetch` would succeed without the network."""
-    return _look_up(name).is_at(_supplied_path(name) or _cache_folder() / name)
+    """Tell whether a public file is here at its full size. Only `fetch` checks its hash."""
+    path = _supplied_path(name) or _cache_folder() / name
+    return path.is_file() and path.stat().st_size == _look_up(name).n_bytes
+
+
+def public_files(config: object) -> list[PublicFile]:
+    """List the public files that the strings in a config name, singly or by their folder."""
+    prefixes = tuple(
+        f"{location.removeprefix(PUBLIC_PREFIX).rstrip('/')}/"
+        for location in map(_spell_out, set(_strings(config)))
+        if location.startswith(PUBLIC_PREFIX)
+    )
+    return [file for name, file in read_catalogue().items() if f"{name}/".startswith(prefixes)]
+
+
+def read_catalogue() -> Mapping[str, PublicFile]:
+    """Return every public file by its name."""
+    return _read_entries(CATALOGUE)
+
+
+@functools.cache
+def _read_entries(path: Path) -> Mapping[str, PublicFile]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return {
+            row["name"]: PublicFile(row["name"], row["commit"], row["sha256"], int(row["n_bytes"]))
+            for row in csv.DictReader(file, delimiter="\t")
+        }
+
+
+def _strings(config: object) -> Iterator[str]:
+    if isinstance(config, str):
+        yield config
+    elif isinstance(config, Mapping | list | tuple):
+        for item in config.values() if isinstance(config, Mapping) else config:
+            yield from _strings(item)
+
+
+def _spell_out(location: str) -> str:
+    """Replace a short name, unless the user has a file of that name."""
+    is_short = location in SHORT_NAMES and not Path(location).is_file()
+    return SHORT_NAMES[location] if is_short else location
 
 
 def _look_up(name: str) -> PublicFile:
-    with CATALOGUE.open(encoding="utf-8", newline="") as file:
-        entries = {row["name"]: PublicFile(**row) for row in csv.DictReader(file, delimiter="\t")}
+    entries = read_catalogue()
     if name not in entries:
         raise InputError(f"There is no public file {name!r}. {suggest(name, entries)}")
     return entries[name]

@@ -161,6 +161,17 @@ def test_the_command_line_narrows_an_experiment(write):
     assert {(row.dataset.name, row.seed) for row in rows} == {("esc_endoderm", 5)}
 
 
+@pytest.mark.parametrize("method", ["ppcor", "singe"])
+def test_a_dataset_keeps_its_own_arms_even_for_a_method_from_outside(method):
+    rows = rows_of(f"experiment=beeline dataset=beeline_gsd method={method}")
+    keys = ("n_cells", "dropout_level", "replicate")
+    assert [tuple(row.config["dataset"][key] for key in keys) for row in rows] == [
+        *((2000, 0, replicate) for replicate in range(8)),
+        (2000, 20, 0),
+        (2000, 50, 0),
+    ]
+
+
 def test_a_typo_in_an_experiment_is_found_even_when_narrowed(write):
     write("conf/experiment/mine.yaml", EXPERIMENT.replace("n_trees: 20", "n_tree: 20"))
     with pytest.raises(InputError, match="Did you mean 'n_trees'"):

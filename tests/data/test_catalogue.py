@@ -1,13 +1,19 @@
 import hashlib
+import json
+import shutil
 from pathlib import Path
 from unittest import mock
 
 import pytest
 import requests
 
+import scintime_bench as sb
+from scintime_bench.config.sweep import compose_sweep
 from scintime_bench.core.errors import InputError
 from scintime_bench.data import catalogue
-from scintime_bench.data.catalogue import fetch, is_on_disk, resolve_file
+from scintime_bench.data.catalogue import fetch, is_on_disk, public_files, resolve_file
+from scintime_bench.engine.infer import infer_network
+from scintime_bench.workflows.loader import Loader
 
 NAME, CONTENT = "owner/repository/folder/edges.csv", b"A,B\n"
 ADDRESS = f"{catalogue.HOST}/owner/repository/abc123/folder/edges.csv"
@@ -17,9 +23,8 @@ ADDRESS = f"{catalogue.HOST}/owner/repository/abc123/folder/edges.csv"
 def get(tmp_path, monkeypatch):
     """A catalogue of one file, with a mock in place of the network."""
     listing = tmp_path / "catalogue.tsv"
-    listing.write_text(
-        f"name\tcommit\tsha256\n{NAME}\tabc123\t{hashlib.sha256(CONTENT).hexdigest()}\n"
-    )
+    row = [NAME, "abc123", hashlib.sha256(CONTENT).hexdigest(), str(len(CONTENT))]
+    listing.write_text("name\tcommit\tsha256\tn_bytes\n" + "\t".join(row))
     monkeypatch.setattr(catalogue, "CATALOGUE", listing)
     monkeypatch.setenv("SCINTIME_BENCH_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("SCINTIME_BENCH_CACHE", str(tmp_path / "cache"))
@@ -82,6 +87,81 @@ def test_any_other_location_is_a_local_path():
     assert resolve_file("data/public.csv") == Path("data/public.csv")
 
 
-def test_every_listed_hash_matches_its_public_file(public_data):
-    names = [line.split("\t")[0] for line in catalogue.CATALOGUE.read_text().splitlines()[1:]]
-    assert names and all(map(is_on_disk, names))
+def test_a_users_own_file_wins_over_a_short_name(write):
+    write("mouse_tfs", "Sox2")
+    assert resolve_file("mouse_tfs") == Path("mouse_tfs")
+
+
+def test_a_folder_stands_for_its_files_but_part_of_a_name_does_not(get):
+    assert [file.name for file in public_files({"a": ["public:owner/repository/folder"]})] == [NAME]
+    assert public_files(["public:owner/repository/fold", NAME, None]) == []
+
+
+def test_fetch_prepares_a_folder_that_works_offline(get, cli, write, tmp_path, monkeypatch):
+    write("conf/gold_standard/mine.yaml", f"file: public:{NAME}\ncitation: Us (2020)")
+
+    def listed():
+        rows = json.loads(cli("list gold_standard --json").out)
+        return next(row for row in rows if row["name"] == "mine")
+
+    assert listed() == {
+        "group": "gold_standard",
+        "name": "mine",
+        "description": "",
+        "citation": "Us (2020)",
+        "source": "github.com/owner/repository",
+        "download_bytes": len(CONTENT),
+        "on_disk": False,
+    }
+    assert "[not on disk]" in cli("list").out
+    ran = cli("fetch mine")
+    assert ran.code == 0 and str(tmp_path / "cache") in ran.out and "SCINTIME_BENCH_DATA" in ran.out
+    shutil.move(tmp_path / "cache", tmp_path / "copy")
+    monkeypatch.setenv("SCINTIME_BENCH_DATA", str(tmp_path / "copy"))
+    assert listed()["on_disk"] is True
+    assert len(sb.load_gold_standard("mine").edges) == 1
+    assert sb.fetch() == [tmp_path / "copy"]
+    get.assert_called_once()
+
+
+def test_fetch_checks_every_name_before_it_downloads(get, cli):
+    ran = cli(f"fetch public:{NAME} dyngn")
+    assert ran.code == 2 and "Did you mean 'dyngen'" in ran.err
+    assert "Nothing" in cli("fetch simulated").out
+    get.assert_not_called()
+
+
+@pytest.mark.parametrize(
+    ("name", "overrides"),
+    [
+        ("esc_endoderm", "dataset=esc_endoderm method=pearson"),
+        ("scode_mef", "dataset=scode_mef method=pearson"),
+        ("beeline_mcad", "dataset=beeline_mcad dataset.dropout_level=50 method=pearson"),
+        ("singe_paper", "experiment=singe_paper method=published_genie3 seed=0"),
+        (
+            "esc_endoderm escape_both",
+            "dataset=esc_endoderm gold_standard=escape_both method=pearson",
+        ),
+    ],
+)
+def test_what_was_fetched_is_enough_to_run(public_data, workspace, monkeypatch, name, overrides):
+    def serve(address, **_):
+        owner, repository, _, path = address.removeprefix(f"{catalogue.HOST}/").split("/", 3)
+        content = (public_data / owner / repository / path).read_bytes()
+        return mock.MagicMock(**{"iter_content.return_value": [content]})
+
+    monkeypatch.delenv("SCINTIME_BENCH_DATA")
+    monkeypatch.setenv("SCINTIME_BENCH_CACHE", str(workspace / "cache"))
+    with mock.patch("requests.get", side_effect=serve) as get:
+        assert sb.fetch(*name.split()) == [workspace / "cache"]
+        get.reset_mock()
+        (row,) = compose_sweep([*overrides.split(), "controls=[]"]).rows
+        loader = Loader()
+        assert len(loader.gold_standard(row.gold_standard, row.dataset).edges)
+        assert len(infer_network(loader.job(row.inference, row.dataset, 0)).edges())
+        get.assert_not_called()
+
+
+def test_every_listed_hash_and_size_matches_its_public_file(public_data):
+    assert all(map(is_on_disk, catalogue.read_catalogue()))
+    assert sb.fetch() == [public_data]

@@ -1,0 +1,5 @@
+description: Ventral spinal cord development, curated; 8 genes x 2,000 cells, 10 replicates
+citation: Pratapa et al., Nature Methods 17:147 (2020), as simulated for its 2019 preprint
+source: beeline_model
+folder: public:Murali-group/Beeline/inputs/Simulated/VSC
+gold_standard: planted

@@ -1,0 +1,23 @@
+description: BEELINE's ten simulated models, with their replicates and dropout, under its protocol
+sweep:
+  protocol: beeline
+  method: [genie3, grnboost2, ppcor, leap, pidc, sincerities, scode_legacy]
+  method.params.max_p_value: 0.01
+arms:
+  # GSD's replicates 8 and 9 repeat 0 and 1.
+  - dataset: beeline_gsd
+    dataset.replicate: range(8)
+  - dataset: [beeline_hsc, beeline_vsc, beeline_mcad]
+    dataset.replicate: range(10)
+  - dataset: [beeline_gsd, beeline_hsc, beeline_vsc, beeline_mcad]
+    dataset.dropout_level: 20,50
+  - dataset: glob(beeline_dyn_*)
+    dataset.replicate: range(10)
+  - dataset: glob(beeline_dyn_*)
+    dataset.n_cells: 500
+datasets:
+  # The lags that reproduce the authors' published LEAP networks. On GSD that is the default.
+  beeline_mcad: {method.params.max_lag_fraction: 0.15}
+  beeline_dyn_li: {method.params.max_lag_fraction: 0.15}
+  beeline_dyn_bf: {method.params.max_lag_fraction: 0.15}
+  beeline_dyn_bfc: {method.params.max_lag_fraction: 0.15}
