@@ -7,6 +7,7 @@ from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.gold_standard import GoldStandard
 from scintime_bench.data.assemble import make_dataset
 from scintime_bench.data.edges import as_gold_standard
+from scintime_bench.engine.signature import setting_parameters
 from scintime_bench.workflows.loader import Loader
 from scintime_bench.workflows.rows import Row
 
@@ -14,10 +15,15 @@ from scintime_bench.workflows.rows import Row
 def load_dataset(dataset: Any, **settings: Any) -> Dataset:
     """Load a dataset by name, file or folder. Keywords are its `dataset.*` settings.
 
-    A `Dataset`, DataFrame or AnnData takes those that choose and scale its cells and genes.
+    A `Dataset` takes those that choose and scale its cells and genes. A DataFrame or an AnnData
+    also takes the keywords of `make_dataset`.
     """
+    if not is_name(dataset) and not isinstance(dataset, Dataset):
+        own = setting_parameters(make_dataset)
+        dataset = make_dataset(dataset, **{key: settings[key] for key in settings if key in own})
+        settings = {key: value for key, value in settings.items() if key not in own}
     given = {f"dataset.{key}": value for key, value in settings.items()}
-    return Loader().dataset(_data_row({"dataset": dataset_choice(dataset)} | given).dataset)
+    return Loader().dataset(_data_row({"dataset": dataset} | given).dataset)
 
 
 def load_gold_standard(
