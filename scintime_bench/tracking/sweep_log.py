@@ -34,6 +34,7 @@ LIBRARIES = (
     "scipy",
 )
 MAX_VALUE_LENGTH = 6000
+METRIC_TYPES: dict[str, type] = {"bool": bool, "int": int, "float": float, "str": str}
 
 
 @contextmanager
@@ -55,11 +56,11 @@ def log_sweep(
         experiment_id, tags=common | {"kind": "sweep"}, run_name=name[:200]
     ).info.run_id
     client.log_batch(sweep_id, params=_params(axes | {"n_rows": len(rows)}))
-    statuses = set()
+    statuses: list[str] = []
 
     def log(result: Result) -> dict[str, str]:
-        statuses.add(result.labels["status"])
-        tags = common | {"kind": "row", "mlflow.parentRunId": sweep_id}
+        tags = common | {"kind": "row", "mlflow.parentRunId": sweep_id, "row": str(len(statuses))}
+        statuses.append(result.labels["status"])
         return {"sweep_id": sweep_id, "run_id": _log_row(client, experiment_id, result, tags)}
 
     try:
@@ -67,7 +68,7 @@ def log_sweep(
     except BaseException as error:
         client.set_terminated(sweep_id, "FAILED" if isinstance(error, Exception) else "KILLED")
         raise
-    client.set_terminated(sweep_id, _run_status(statuses))
+    client.set_terminated(sweep_id, _run_status(set(statuses)))
 
 
 def _log_row(client: MlflowClient, experiment_id: str, result: Result, tags: dict[str, str]) -> str:
@@ -78,11 +79,13 @@ def _log_row(client: MlflowClient, experiment_id: str, result: Result, tags: dic
         if isinstance(value, int | float) and math.isfinite(value)
     }
     words = {key: value for key, value in result.metrics.items() if isinstance(value, str)}
-    tables = {
-        f"{_key(name).replace('/', '.')}.json": table for name, table in result.tables.items()
-    }
+    tables = {table_file(name): table for name, table in result.tables.items()}
     described = {**labels, **words, **result.provenance}
-    tags |= {_key(key): _text(value) for key, value in described.items() if value not in (None, "")}
+    tags |= {
+        mlflow_key(key): _text(value) for key, value in described.items() if value not in (None, "")
+    }
+    # MLflow keeps neither the order of metrics, nor their types, nor those without a value.
+    tags["metric_types"] = _text({key: _type_name(value) for key, value in result.metrics.items()})
     # This tag makes MLflow's interface show the files as tables.
     tags["mlflow.loggedArtifacts"] = json.dumps(
         [{"path": path, "type": "table"} for path in tables]
@@ -90,7 +93,7 @@ def _log_row(client: MlflowClient, experiment_id: str, result: Result, tags: dic
     name = f"{labels['method']} on {labels['dataset']}, seed {labels['seed']}"
     run_id = client.create_run(experiment_id, tags=tags, run_name=name[:200]).info.run_id
     now_ms = int(time.time() * 1000)
-    metrics = [Metric(_key(key), value, now_ms, 0) for key, value in numbers.items()]
+    metrics = [Metric(mlflow_key(key), value, now_ms, 0) for key, value in numbers.items()]
     client.log_batch(run_id, metrics=metrics, params=_params(flatten(result.config)))
     with tempfile.TemporaryDirectory(prefix="scintime-bench-") as folder:
         config = plain(result.config)
@@ -105,15 +108,24 @@ def _log_row(client: MlflowClient, experiment_id: str, result: Result, tags: dic
     return run_id
 
 
+def _type_name(value: object) -> str:
+    return next((name for name, kind in METRIC_TYPES.items() if isinstance(value, kind)), "none")
+
+
 def _run_status(statuses: set[str]) -> str:
     return "FINISHED" if statuses <= {"done", "skipped"} else "FAILED"
 
 
 def _params(values: Mapping[str, Any]) -> list[Param]:
-    return [Param(_key(key), _text(value)) for key, value in values.items()]
+    return [Param(mlflow_key(key), _text(value)) for key, value in values.items()]
 
 
-def _key(name: str) -> str:
+def table_file(name: str) -> str:
+    """Name the artifact that holds a row's table."""
+    return f"{mlflow_key(name).replace('/', '.')}.json"
+
+
+def mlflow_key(name: str) -> str:
     """Replace what MLflow refuses in a key, as one bad key would lose its whole batch."""
     return re.sub(r"[^\w\-. /]|\.(?=\.)|(?<=/)[./]|[./]$", "_", name)[:250]
 

@@ -1,0 +1,88 @@
+"""The look that all figures share, and saving them."""
+
+import io
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib.style
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+WIDTH_IN = 7.0
+"""Two columns of most journals."""
+PNG_DPI = 200
+INK, GREY, FAINT = "#1f2328", "#6a737d", "#e3e6ea"
+RANDOM_LINE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": (0, (4, 2))}
+SETTINGS: dict[str, Any] = {
+    "font.size": 7.5,
+    "axes.titlesize": 8,
+    "figure.titlesize": 8.5,
+    "figure.titleweight": "bold",
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "legend.fontsize": 7,
+    "legend.frameon": False,
+    "text.color": INK,
+    "axes.labelcolor": INK,
+    "axes.edgecolor": GREY,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    # A fixed place spares Matplotlib from measuring every label to find one.
+    "axes.titley": 1.0,
+    "grid.color": FAINT,
+    "grid.linewidth": 0.5,
+    **{f"{axis}tick.color": GREY for axis in "xy"},
+    **{f"{axis}tick.labelcolor": INK for axis in "xy"},
+    **{f"{axis}tick.major.size": 2.5 for axis in "xy"},
+    **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
+    # Names stay text, whatever dollars they hold.
+    "text.parse_math": False,
+    # Journals refuse the default, Type 3.
+    "pdf.fonttype": 42,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """A finished figure."""
+
+    stem: str
+    title: str
+    caption: str
+    png: bytes
+    pdf: bytes
+    width_in: float
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Draw with the report's settings and none of the user's, which are restored afterwards."""
+    # Embedding a font logs dozens of lines.
+    fonts = logging.getLogger("fontTools")
+    level = fonts.level
+    fonts.setLevel(logging.ERROR)
+    try:
+        with matplotlib.style.context(["default", SETTINGS]):
+            yield
+    finally:
+        fonts.setLevel(level)
+
+
+def new_figure(height_in: float, *, width_in: float = WIDTH_IN) -> Figure:
+    """Return a figure that makes room for its own labels."""
+    return Figure(figsize=(width_in, height_in), dpi=PNG_DPI, layout="constrained")
+
+
+def finish(figure: Figure, *, stem: str, title: str, caption: str) -> Picture:
+    """Render both formats, laying the figure out once."""
+    png, pdf = io.BytesIO(), io.BytesIO()
+    FigureCanvasAgg(figure).print_png(png, pil_kwargs={"compress_level": 3})
+    figure.set_layout_engine(None)
+    # With no date, equal figures are equal files.
+    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return Picture(stem, title, caption, png.getvalue(), pdf.getvalue(), figure.get_figwidth())
