@@ -198,7 +198,7 @@ def _file_settings(arguments: Namespace) -> dict[str, Any]:
         and Path(truths[0]).is_file()
         and not sets(arguments.overrides, "dataset.orient_by")
     ):
-        values["dataset.orient_by"] = truths[0]
+        values["dataset.orient_by"] = Path(truths[0])
     return {key: value for key, value in values.items() if value is not None}
 
 
