@@ -49,13 +49,13 @@ def column_names(table: Table, columns: list[int]) -> list[str]:
     return names
 
 
-def drop_totals(table: Table) -> Table:
-    """Leave out a spreadsheet's last row or column of sums."""
+def drop_totals(table: Table, *, columns: bool = True) -> Table:
+    """Leave out a spreadsheet's last row of sums and, if `columns`, its last column of them."""
     if len(table) and (name := table.row(len(table) - 1)[0]).casefold() in TOTALS:
         logger.warning("%s: left out the last row, %r.", table.path, name)
-        columns = [column[:-1] for column in table.columns]
-        table = replace(table, columns=columns, lines=table.lines[:-1])
-    if len(table.header) > 2 and table.header[-1].casefold() in TOTALS:
+        shortened = [column[:-1] for column in table.columns]
+        table = replace(table, columns=shortened, lines=table.lines[:-1])
+    if columns and len(table.header) > 2 and table.header[-1].casefold() in TOTALS:
         logger.warning("%s: left out the last column, %r.", table.path, table.header[-1])
         table = replace(table, columns=table.columns[:-1], header=table.header[:-1])
     return table

@@ -18,6 +18,7 @@ from scintime_bench.data.table import Table, read_table
 logger = logging.getLogger(__name__)
 
 LIST_HEADERS = ("tf", "regulator", "symbol", "hgnc", "mgi", "gene", "name", "id", "x", "v1")
+CELL_HEADERS = ("", "cell", "barcode", "id")
 MOST_TITLES = 5
 MOST_NAME_COLUMNS = 6
 
@@ -123,7 +124,7 @@ def read_regulators(path: str | Path, *, encoding: str = "utf-8-sig") -> list[st
 
 
 def _is_pseudotime_header(row: list[str]) -> bool:
-    if simplify(row[0]) in ("", "cell", "barcode", "id"):
+    if simplify(row[0]) in CELL_HEADERS:
         return True
     return any(map(is_text, row[1:])) and not any(map(is_number, row))
 
@@ -153,10 +154,17 @@ def _is_row_of_values(row: list[str]) -> bool:
 
 
 def read_metadata(path: str | Path, *, encoding: str = "utf-8-sig") -> pd.DataFrame:
-    """Return a table of cells, named in its first column. A column that is all numbers is float."""
-    table = read_table(path, encoding=encoding).with_header()
+    """Return a table of cells, named in its first column or in one headed `cell` or `barcode`.
+
+    A column that is all numbers is float.
+    """
+    table = drop_totals(read_table(path, encoding=encoding).with_header(), columns=False)
+    name_column = 0 if _could_name_cells(table, 0) else _later_cell_names(table)
     columns = {}
-    for column, name in list(enumerate(table.header))[1:]:
+    for column, name in enumerate(table.header):
+        # Row numbers have no heading.
+        if column == name_column or (column == 0 and not name):
+            continue
         require(name not in columns, f"{path} has two columns named {name!r}. Rename one.")
         texts = table.texts(column)
         if any(map(is_text, set(texts))):
@@ -164,4 +172,17 @@ def read_metadata(path: str | Path, *, encoding: str = "utf-8-sig") -> pd.DataFr
         else:
             columns[name] = parse_numbers(table, [column], finite=False)[:, 0]
     require(columns, f"{path} has one column. Put the cells' names first, and then their metadata.")
-    return pd.DataFrame(columns, index=table.names(0))
+    return pd.DataFrame(columns, index=table.names(name_column))
+
+
+def _could_name_cells(table: Table, column: int) -> bool:
+    texts = table.texts(column)
+    return len(set(texts)) == len(texts) and any(map(is_text, texts))
+
+
+def _later_cell_names(table: Table) -> int:
+    """Find a heading such as `cell` or `barcode` over distinct words; else the first column."""
+    for column, name in enumerate(table.header):
+        if simplify(name) in CELL_HEADERS and _could_name_cells(table, column):
+            return column
+    return 0

@@ -22,3 +22,16 @@ def test_metadata_keeps_labels_as_text_and_reads_numbers(write, text):
 def test_two_columns_with_one_name_are_refused(write):
     with pytest.raises(InputError, match="two columns named 'day'"):
         read_metadata(write("cells.csv", "cell,day,day\nc1,1,2\nc2,3,4\n"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "total,type,barcode\n5,stem,a\n7,endo,b\n",
+        ",cell,type,total\n0,a,stem,5\n1,b,endo,7\n",
+        "cell,type,total\na,stem,5\nb,endo,7\nTotal,,12\n",
+    ],
+)
+def test_cell_names_are_found_by_their_heading_and_a_row_of_sums_is_left_out(write, text):
+    expected = {"type": {"a": "stem", "b": "endo"}, "total": {"a": 5, "b": 7}}
+    assert read_metadata(write("m.csv", text)).to_dict() == expected

@@ -30,7 +30,7 @@ def workbook_lines(path: Path) -> list[str]:
                 rows = [list(map(_cell_text, row)) for row in sheet.iter_rows(values_only=True)]
                 if any(map(any, rows)):
                     if others := [other.title for other in sheets if other is not sheet]:
-                        message = "%s: read the sheet %r, and not %s."
+                        message = "%s: read the sheet %r, not %s. To read another, move it first."
                         logger.warning(message, path, sheet.title, quote_some(others))
                     return _as_lines(rows)
     except (BadZipFile, KeyError, SyntaxError, zlib.error) as error:
