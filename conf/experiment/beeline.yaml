@@ -11,13 +11,13 @@ arms:
     dataset.replicate: range(10)
   - dataset: [beeline_gsd, beeline_hsc, beeline_vsc, beeline_mcad]
     dataset.dropout_level: 20,50
-  - dataset: glob(beeline_dyn_*)
+  # LEAP's lag is 0.15 where the authors' published networks show that, and else its default.
+  - dataset: [beeline_dyn_li, beeline_dyn_bf, beeline_dyn_bfc]
+    dataset.replicate: range(10)
+    method.params.max_lag_fraction: 0.15
+  - dataset: [beeline_dyn_ll, beeline_dyn_cy, beeline_dyn_tf]
     dataset.replicate: range(10)
   - dataset: glob(beeline_dyn_*)
     dataset.n_cells: 500
 datasets:
-  # The lags that reproduce the authors' published LEAP networks. On GSD that is the default.
   beeline_mcad: {method.params.max_lag_fraction: 0.15}
-  beeline_dyn_li: {method.params.max_lag_fraction: 0.15}
-  beeline_dyn_bf: {method.params.max_lag_fraction: 0.15}
-  beeline_dyn_bfc: {method.params.max_lag_fraction: 0.15}
