@@ -19,6 +19,7 @@ encoding: utf-8-sig # of text files: UTF-8, with or without a byte-order mark
 # Settings of a whole sweep.
 controls: [random, variance, pearson] # added to every sweep
 cache: true # false infers again, and replaces what is stored
+report: true # false skips the report at the end
 n_threads: null # null uses every core that the process may use
 time_limit_s: null # for one job
 memory_gb: null # a job expected to need more is refused; null takes the machine's

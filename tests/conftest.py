@@ -70,8 +70,9 @@ def _empty_store(tmp_path_factory):
 
 
 @pytest.fixture
-def results(workspace, _empty_store):
-    """The workspace's results folder, with a copy of a store that takes seconds to create."""
+def results(workspace, _empty_store, monkeypatch):
+    """The workspace's results folder. For speed, its store is a copy and runs skip reports."""
+    monkeypatch.setattr("scintime_bench.api.sweeps._write_report", lambda *_: None)
     folder = workspace / "results"
     folder.mkdir()
     shutil.copy(_empty_store, folder)

@@ -1,14 +1,21 @@
 """Run a sweep and log it."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from scintime_bench.api.loading import dataset_choice, gold_standard_choice
+from scintime_bench.api.reporting import report
 from scintime_bench.core.parallel import count_threads
+
+if TYPE_CHECKING:
+    from scintime_bench.config.sweep import SweepSettings
+
+logger = logging.getLogger(__name__)
 
 
 def benchmark(
@@ -70,10 +77,28 @@ def benchmark(
             experiment=sweep.settings.tracking_experiment,
         ) as log,
     ):
-        return pd.DataFrame(
+        scores = pd.DataFrame(
             {**result.labels, **result.metrics, **log(result)}
             for result in run_benchmark(plan, executor)
         )
+    if sweep.settings.report:
+        _write_report(results, scores["sweep_id"][0], sweep.settings)
+    return scores
+
+
+def _write_report(results: str | PathLike[str], sweep_id: str, settings: "SweepSettings") -> None:
+    try:
+        page = report(
+            results,
+            sweeps=[sweep_id],
+            tracking_uri=settings.tracking_uri,
+            tracking_experiment=settings.tracking_experiment,
+        )
+    except Exception as error:
+        # The scores may have taken days, and must reach the caller whatever happens here.
+        logger.warning("The scores are logged, but their report failed: %r", error)
+    else:
+        logger.info("Report: %s", page)
 
 
 def _listed(value: Any) -> list[Any]:

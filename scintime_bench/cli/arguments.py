@@ -19,6 +19,7 @@ VERBS = {
         "infer ExpressionData.csv --pseudotime PseudoTime.csv -o edges.tsv method=onidsc",
     ),
     "score": ("score an edge list against a gold standard", "score edges.tsv refNetwork.csv"),
+    "report": ("write the page, tables and figures of logged sweeps", "report all -o paper"),
     "verify": ("check a method on planted data, and say what it breaks", "verify methods/mine.py"),
     "list": ("list the datasets, methods and other options", "list method"),
     "fetch": ("download public data ahead, for a machine with no network", "fetch beeline dyngen"),
@@ -145,6 +146,18 @@ def _verb_parser(verb: str) -> _Parser:
             parser.add_options("--expression", "--regulators", "--config-dir", "--encoding")
             parser.add_json()
             parser.add_overrides()
+        case "report":
+            parser.add_argument(
+                "sweeps",
+                nargs="*",
+                metavar="SWEEP",
+                help="ids or their prefixes, or all (default: the latest); also "
+                "tracking_uri= and tracking_experiment=",
+            )
+            parser.add_argument(
+                "-o", "--output", type=Path, metavar="DIR", help="default: under the results folder"
+            )
+            parser.add_options("--results")
         case "verify":
             parser.add_argument(
                 "method", metavar="METHOD", help="a method's name, or a Python file"

@@ -16,7 +16,7 @@ import yaml
 import scintime_bench.api as api
 from scintime_bench.cli.listing import format_options
 from scintime_bench.config.sweep import Sweep, compose_row, compose_sweep, sets
-from scintime_bench.core.errors import require
+from scintime_bench.core.errors import pick, require
 from scintime_bench.core.nested import plain
 from scintime_bench.data.beeline import write_beeline_folder
 from scintime_bench.data.edges import read_network, write_edges
@@ -103,9 +103,8 @@ def infer(arguments: Namespace) -> int:
 
 def score(arguments: Namespace) -> int:
     gold = arguments.gold_standard
-    row = _compose_one(arguments, gold_standard=Path(gold) if Path(gold).is_file() else gold).rows[
-        0
-    ]
+    truth = Path(gold) if Path(gold).is_file() else gold
+    row = _compose_one(arguments, gold_standard=truth).rows[0]
     has_dataset = arguments.expression or sets(arguments.overrides, "dataset")
     require(
         has_dataset or not arguments.regulators,
@@ -128,6 +127,15 @@ def score(arguments: Namespace) -> int:
             for name, value in metrics.items()
         }
         print(format_columns(list(shown.items())))
+    return 0
+
+
+def report(arguments: Namespace) -> int:
+    tracking = dict(text.split("=", 1) for text in arguments.sweeps if "=" in text)
+    for key in tracking:
+        pick("setting of `report`", key, dict.fromkeys(("tracking_uri", "tracking_experiment")))
+    sweeps = [text for text in arguments.sweeps if "=" not in text]
+    print(api.write_report(arguments.results, sweeps=sweeps, output=arguments.output, **tracking))
     return 0
 
 
@@ -219,6 +227,7 @@ VERBS: dict[str, Callable[[Namespace], int]] = {
     "run": run,
     "infer": infer,
     "score": score,
+    "report": report,
     "verify": verify,
     "list": list_,
     "fetch": fetch,

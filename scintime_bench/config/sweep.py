@@ -21,6 +21,7 @@ class SweepSettings:
 
     controls: Sequence[str]
     cache: bool
+    report: bool
     n_threads: int | None
     time_limit_s: float | None
     memory_gb: float | None

@@ -42,6 +42,15 @@ def test_run_prints_means_over_seeds_with_the_controls_and_the_random_level(cli,
     assert f"{rows['random_average_precision'][0]:.3f}" in lines["(random level)"]
 
 
+def test_a_first_run_ends_with_a_report_that_the_verb_writes_again(cli, workspace):
+    ran = cli("run method=spearman")
+    (page,) = workspace.glob("results/reports/*/*.html")
+    assert str(page.relative_to(workspace)) in ran.err
+    again = cli(f"report {page.parent.name} -o paper")
+    assert "spearman" in Path(again.out.strip()).read_text(encoding="utf-8")
+    assert "Did you mean 'tracking_uri'" in cli("report tracking_url=x").err
+
+
 def test_json_holds_the_promised_keys_whatever_a_method_prints(cli, results, write):
     write("methods/noisy.py", "def infer(expression):\n    print('noise')\n    1 / 0")
     ran = cli("run --json method=noisy")
