@@ -38,7 +38,7 @@ def list_options(
 def _row(options: "Options", group: str, name: str) -> dict[str, Any]:
     about = options.describe(group, name)
     own = public_files(about)
-    row = {
+    row: dict[str, Any] = {
         "group": group,
         "name": name,
         "description": str(about.get("description", "")),
