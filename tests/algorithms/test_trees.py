@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist, pdist
 from sklearn.tree import DecisionTreeRegressor
 
 from scintime_bench.algorithms.seeds import gene_seed
-from scintime_bench.algorithms.trees import boosting
+from scintime_bench.algorithms.trees import boosting, forest
 from scintime_bench.algorithms.trees.importances import tree_importances
 from scintime_bench.algorithms.trees.ranks import rank_regulators
 from scintime_bench.algorithms.trees.split import NO_CEILING, find_split
@@ -132,6 +132,20 @@ def test_nodes_of_every_size_split_as_scikit_learns_do(kind, n_cells):
             is_lower = ranked.ranks[regulator, cells] < rank
             expected = values[cells, tree.feature[0]] <= tree.threshold[0]
             assert (is_lower == expected).all() or (is_lower != expected).all()
+
+
+@njit
+def grow_tree(ranked, work, response, gains):
+    forest._grow_tree(ranked, work, response, len(response), np.zeros(999, np.int64), gains)
+
+
+def test_a_full_tree_gains_all_the_squared_error():
+    values = simulate("dense", 300, 9)
+    response = np.sort(np.random.default_rng(1).choice(10**6, 300, replace=False))
+    work, gains = make_workspace(300, np.arange(9), n_tried=9, seed=0), np.zeros(9)
+    work.tallies[:300] = (response << work.low_bits) + 1
+    grow_tree(rank_regulators(values), work, response.astype(float), gains)
+    assert gains.sum() == pytest.approx(300 * response.var(), rel=1e-11)
 
 
 @njit

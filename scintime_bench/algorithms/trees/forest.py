@@ -121,7 +121,7 @@ def _split_pair(ranked: Ranked, work: Workspace, first: int, second: int) -> tup
     """Return the first regulator drawn that tells two cells apart (all such tie), and the gain."""
     for n_drawn in range(len(work.candidates)):
         regulator = unsigned(draw_next(work.random_state, work.candidates, n_drawn))
-        if ranked.ranks[regulator, first] != ranked.ranks[regulator, second]:
+        if ranked.ranks_by_cell[first, regulator] != ranked.ranks_by_cell[second, regulator]:
             one, other = work.tallies[first], work.tallies[second]
             low_mask = (1 << work.low_bits) - 1
             weight, other_weight = one & low_mask, other & low_mask

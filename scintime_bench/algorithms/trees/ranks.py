@@ -15,6 +15,8 @@ class Ranked(NamedTuple):
     """Regulators x cells, in float32 like scikit-learn's."""
     ranks: np.ndarray
     """Regulators x cells."""
+    ranks_by_cell: np.ndarray
+    """The transpose. A small subtree reads only a few of its rows, which stay in the cache."""
     top_ranks: np.ndarray
     """Each regulator's highest rank."""
     starts: np.ndarray
@@ -36,11 +38,13 @@ def rank_regulators(predictors: np.ndarray) -> Ranked:
         cells = order[::-1][: np.count_nonzero(row_ranks)]
         listed_cells.append(cells.astype(index_type))
         listed_ranks.append(row_ranks[cells])
+    ranks = ranks.astype(np.min_scalar_type(ranks.max(initial=0)), copy=False)
     return Ranked(
         values,
         ranks,
+        np.ascontiguousarray(ranks.T),
         ranks.max(axis=1).astype(np.int64),
         np.cumsum([len(cells) for cells in listed_cells]),
         np.concatenate(listed_cells),
-        np.concatenate(listed_ranks),
+        np.concatenate(listed_ranks).astype(ranks.dtype),
     )

@@ -10,8 +10,13 @@ Two kinds of int64 keep the loops free of branches.
 """
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
+from scintime_bench.algorithms.trees.cuts import (
+    count_ranks,
+    gather_node,
+    is_walk_quicker,
+    walk_column,
+)
 from scintime_bench.algorithms.trees.ranks import Ranked
 from scintime_bench.algorithms.trees.vector import best_cut, sum_uppers
 from scintime_bench.algorithms.trees.workspace import (
@@ -24,8 +29,7 @@ from scintime_bench.algorithms.trees.workspace import (
 
 # These choose between routes to the same answer, so they affect only the speed.
 MAX_SMALL_NODE = 16
-MAX_PAIRWISE = 128
-MAX_WALK_RATIO = 8
+MAX_NODE_BY_CELL = 64
 NO_CEILING = np.iinfo(np.int64).max
 
 
@@ -60,19 +64,22 @@ def find_split(
         for i in range(n_cells):
             work.node_tallies[cells[i]] = work.ordered_tallies[i]
 
+    ranks = ranked.ranks_by_cell.T if n_cells <= MAX_NODE_BY_CELL else ranked.ranks
     best, best_regulator = 0, unsigned(0)
     for n_drawn in range(len(work.candidates)):
         regulator = unsigned(draw_next(work.random_state, work.candidates, n_drawn))
         cut_ranks = work.cut_ranks
         if is_small:
             for i in range(n_cells):
-                cut_ranks[i] = ranked.ranks[regulator, cells[i]]
+                cut_ranks[i] = ranked.ranks_by_cell[cells[i], regulator]
             sum_uppers(cut_ranks, work.ordered_tallies, n_cells, work.uppers)
             n_cuts = n_cells
-        elif _is_walk_quicker(ranked, regulator, n_cells):
-            n_cuts, cut_ranks = _walk_column(ranked, work, regulator), work.every_rank
+        elif is_walk_quicker(ranked, regulator, n_cells):
+            n_cuts, cut_ranks = walk_column(ranked, work, regulator), work.every_rank
+        elif ranked.top_ranks[regulator] < n_cells:
+            n_cuts, cut_ranks = count_ranks(ranked, work, ranks, regulator, cells), work.every_rank
         else:
-            n_cuts = _gather_node(ranked, work, regulator, cells)
+            n_cuts = gather_node(ranked, work, ranks, regulator, cells)
         cut = best_cut(cut_ranks, work.uppers, n_cuts, total, work.low_bits)
         # The rank must not settle a tie between regulators, but any cut beats none.
         is_better = (cut > (best | low_mask)) | (best == 0)
@@ -86,59 +93,6 @@ def find_split(
             work.node_tallies[cells[i]] = 0
     score = np.int64(best & ~low_mask).view(np.float64)
     return best_regulator, best & low_mask, score / (total & low_mask)
-
-
-@inlined
-def _is_walk_quicker(ranked: Ranked, regulator: int, n_cells: int) -> bool:
-    n_listed = ranked.starts[regulator + unsigned(1)] - ranked.starts[regulator]
-    n_all = ranked.ranks.shape[1]
-    return n_listed * n_all < n_cells * (n_all + MAX_WALK_RATIO * n_listed)
-
-
-@inlined
-def _walk_column(ranked: Ranked, work: Workspace, regulator: int) -> int:
-    """Set the upper tally of every rank from the regulator's sorted list: for large nodes."""
-    upper = 0
-    start, end = ranked.starts[regulator], ranked.starts[regulator + unsigned(1)]
-    for i in range(unsigned(start), unsigned(end)):
-        upper += work.node_tallies[ranked.listed_cells[i]]
-        work.uppers[ranked.listed_ranks[i]] = upper
-    work.uppers[0] = 0
-    return ranked.top_ranks[regulator] + 1
-
-
-@inlined
-def _gather_node(ranked: Ranked, work: Workspace, regulator: int, cells: np.ndarray) -> int:
-    """List the cuts among the node's cells above rank 0, and return how many there are."""
-    n_kept = unsigned(0)
-    for i in range(len(cells)):
-        rank = ranked.ranks[regulator, cells[i]]
-        work.cut_ranks[n_kept] = rank
-        work.kept_tallies[n_kept] = work.ordered_tallies[i]
-        n_kept += unsigned(rank > 0)
-    if n_kept <= unsigned(MAX_PAIRWISE):
-        sum_uppers(work.cut_ranks, work.kept_tallies, signed(n_kept), work.uppers)
-        return signed(n_kept)
-
-    upper = 0
-    for i in range(signed(n_kept)):
-        rank = unsigned(work.cut_ranks[i])
-        work.buckets[rank] += work.kept_tallies[i]
-        work.occupied[rank >> unsigned(6)] |= unsigned(1) << (rank & unsigned(63))
-        upper += work.kept_tallies[i]
-    n_cuts = unsigned(0)
-    for word in range(ranked.top_ranks[regulator] // 64 + 1):
-        bits = work.occupied[word]
-        work.occupied[word] = 0
-        while bits:
-            rank = unsigned(64 * word) + trailing_zeros(bits)  # type: ignore[call-arg]
-            bits &= bits - unsigned(1)
-            work.cut_ranks[n_cuts] = rank
-            work.uppers[n_cuts] = upper
-            upper -= work.buckets[rank]
-            work.buckets[rank] = 0
-            n_cuts += unsigned(1)
-    return signed(n_cuts)
 
 
 @inlined
