@@ -46,8 +46,8 @@ METHODS = {
 }
 # The penalty search samples the same number of genes at any size, so it is left out.
 FIXED = {"onidsc": {"penalties": [0.02]}}
-# Boosting has no ensemble to cut down, so it skips the widest shapes.
-MOST_GENES = {"grnboost2": 400}
+# Boosting has no ensemble to cut down, so it skips the widest shape.
+MOST_GENES = {"grnboost2": 1000}
 
 
 def measure(method, dataset, params):

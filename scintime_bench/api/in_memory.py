@@ -9,7 +9,7 @@ import pandas as pd
 
 from scintime_bench.api.loading import dataset_choice, is_name, load_dataset, load_gold_standard
 from scintime_bench.core.dataset import Dataset
-from scintime_bench.core.errors import InputError, require
+from scintime_bench.core.errors import InputError, pick, require
 from scintime_bench.core.gold_standard import GoldStandard
 from scintime_bench.core.network import Network
 from scintime_bench.data.assemble import make_dataset, with_inputs
@@ -17,6 +17,7 @@ from scintime_bench.data.edges import as_gold_standard, as_network, read_network
 from scintime_bench.data.pseudotime import ORDERINGS, default_ordering
 from scintime_bench.engine.adapter import adapter_method
 from scintime_bench.engine.discover import find_plugins
+from scintime_bench.engine.plan import check_seed
 from scintime_bench.scoring.align import RankBy, align
 from scintime_bench.scoring.candidates import CandidateRule, find_candidates
 from scintime_bench.scoring.stability import own_candidates, stability_metrics
@@ -45,6 +46,13 @@ def infer(
     is_ordering = (
         isinstance(pseudotime, str) and pseudotime in ORDERINGS and pseudotime not in columns
     )
+    if isinstance(pseudotime, str) and not is_ordering:
+        pick(
+            "ordering or metadata column",
+            pseudotime,
+            dict.fromkeys([*ORDERINGS, *map(str, columns)]),
+        )
+    seed = check_seed(seed)
     ordering = pseudotime if is_ordering else "default" if pseudotime is None else "given"
     data = _with_inputs(data, None if is_ordering else pseudotime, regulators)
     choice = Choice(data.name, lambda: (data, None))

@@ -6,10 +6,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from scintime_bench.api.loading import dataset_choice, gold_standard_choice
 from scintime_bench.api.reporting import report
+from scintime_bench.core.errors import require
 from scintime_bench.core.parallel import count_threads
 
 if TYPE_CHECKING:
@@ -43,6 +45,10 @@ def benchmark(
     from scintime_bench.tracking.sweep_log import log_sweep
     from scintime_bench.workflows.benchmark import plan_benchmark, run_benchmark
 
+    require(
+        all(isinstance(name, str) for name in _listed(pseudotime)),
+        "Here pseudotime= names orderings. Put values in the dataset, with sb.make_dataset.",
+    )
     axes = {
         "dataset": [dataset_choice(value) for value in _listed(dataset)],
         "method": _listed(method),
@@ -104,4 +110,4 @@ def _write_report(results: str | PathLike[str], sweep_id: str, settings: "SweepS
 def _listed(value: Any) -> list[Any]:
     if value is None:
         return []
-    return list(value) if isinstance(value, list | tuple | range) else [value]
+    return list(value) if isinstance(value, list | tuple | range | np.ndarray) else [value]

@@ -16,9 +16,10 @@ def verify(
 
     `overrides` are written as on the command line, as in "method.params.n_trees=50".
     """
-    from scintime_bench.config.sweep import compose_row
+    from scintime_bench.config.sweep import compose_row, require_only
     from scintime_bench.workflows.contract import check_contract
 
+    require_only(overrides, ["method"], verb="verify")
     given: dict[str, list[Any]] = {"method": [method], "pseudotime": ["given"]}
     sweep = compose_row(overrides, given=given, config_dir=config_dir)
     return pd.DataFrame(list(check_contract(sweep.rows[0].inference)))

@@ -25,7 +25,7 @@ VERBS = {
     "fetch": ("download public data ahead, for a machine with no network", "fetch beeline dyngen"),
     "simulate": (
         "write a simulated dataset in BEELINE's layout",
-        "simulate -o simulated n_genes=100 n_branches=2",
+        "simulate -o simulation n_genes=100 n_branches=2",
     ),
     "ui": ("open MLflow's interface on the results, on loopback", "ui --port 5001"),
 }
@@ -82,6 +82,9 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
             word.strip("[]") for word in parser.format_usage().split() if word.startswith("[-")
         ]
         raise InputError(f"`{argv[0]}` does not take {unknown[0]!r}. {suggest(unknown[0], valid)}")
+    if getattr(arguments, "cfg", False) and "job" in arguments.overrides:
+        # Hydra's own spelling is `--cfg job`.
+        arguments.overrides.remove("job")
     arguments.verb = argv[0]
     return arguments
 
@@ -112,11 +115,7 @@ def _verb_parser(verb: str) -> _Parser:
             parser.add_options(*OPTIONS)
             parser.add_json()
             parser.add_argument(
-                "--cfg",
-                nargs="?",
-                const="job",
-                choices=["job"],
-                help="print each row's config, and stop",
+                "--cfg", action="store_true", help="print each row's config, and stop"
             )
             parser.add_argument(
                 "-m", "--multirun", action="store_true", help="accepted; sweeps need no flag"
@@ -182,9 +181,9 @@ def _verb_parser(verb: str) -> _Parser:
                 "-o",
                 "--output",
                 type=Path,
-                default="simulated",
+                default="simulation",
                 metavar="DIR",
-                help="default: simulated",
+                help="default: simulation",
             )
             parser.add_overrides()
         case "ui":

@@ -5,9 +5,11 @@ import logging
 import os
 import shlex
 import sys
+import traceback
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -15,18 +17,23 @@ import yaml
 
 import scintime_bench.api as api
 from scintime_bench.cli.listing import format_options
-from scintime_bench.config.sweep import Sweep, compose_row, compose_sweep, sets
-from scintime_bench.core.errors import pick, require
-from scintime_bench.core.nested import plain
-from scintime_bench.data.beeline import write_beeline_folder
+from scintime_bench.config.sweep import Sweep, compose_row, compose_sweep, require_only, sets
+from scintime_bench.core.errors import InputError, MethodError, pick, require
+from scintime_bench.core.nested import flatten, plain
+from scintime_bench.data.beeline import write_simulation
 from scintime_bench.data.edges import read_network, write_edges
 from scintime_bench.data.write import choose_writer
+from scintime_bench.engine.fingerprint import named_files
+from scintime_bench.engine.signature import setting_parameters
 from scintime_bench.report.text import format_columns, format_summary
 from scintime_bench.workflows.loader import Loader
+from scintime_bench.workflows.rows import Scoring
 from scintime_bench.workflows.single import infer_one, score_one
 
 logger = logging.getLogger(__name__)
 
+INFER_KEYS = ("dataset", "pseudotime", "method", "seed", "encoding", "n_threads", "memory_gb")
+SCORE_KEYS = ("dataset", "gold_standard", "encoding", *(field.name for field in fields(Scoring)))
 SETTING_OF_ARGUMENT = {
     "expression": "dataset",
     "pseudotime": "dataset.pseudotime",
@@ -45,8 +52,9 @@ def run(arguments: Namespace) -> int:
         or not (arguments.gold or arguments.pseudotime or arguments.regulators),
         "These files belong to a dataset, but none is named. Add --expression or dataset=NAME.",
     )
+    truths = [_file_or_name(gold) for gold in arguments.gold or ()]
     if arguments.cfg:
-        given = _as_axes(settings) | ({"gold_standard": arguments.gold} if arguments.gold else {})
+        given = _as_axes(settings) | ({"gold_standard": truths} if truths else {})
         sweep = compose_sweep(arguments.overrides, given=given, config_dir=arguments.config_dir)
         rows = [row for row in sweep.rows if not row.is_control] or sweep.rows
         configs = [plain(row.config) for row in rows]
@@ -59,7 +67,7 @@ def run(arguments: Namespace) -> int:
         return 0
     scores = api.benchmark(
         *arguments.overrides,
-        gold_standard=arguments.gold,
+        gold_standard=truths,
         settings=settings,
         results=arguments.results,
         config_dir=arguments.config_dir,
@@ -68,7 +76,9 @@ def run(arguments: Namespace) -> int:
         _print_json(scores.convert_dtypes(convert_floating=False).to_dict("records"))
     else:
         print(format_summary(api.summarize(scores)))
-    return 0 if scores["status"].isin(["done", "skipped"]).all() else 1
+    asked_for = scores if scores["control"].all() else scores[~scores["control"]]
+    has_failed = not scores["status"].isin(["done", "skipped"]).all()
+    return int(has_failed or (asked_for["status"] == "skipped").all())
 
 
 def infer(arguments: Namespace) -> int:
@@ -82,30 +92,38 @@ def infer(arguments: Namespace) -> int:
     )
     require(not output.is_dir(), f"{output} is a folder. Name a file with -o.")
     choose_writer(output)
-    for source in _file_settings(arguments).values():
-        require(
-            Path(source).resolve() != output.resolve(),
-            f"{output} is one of the inputs. Name another file with -o.",
-        )
+    require_only(arguments.overrides, INFER_KEYS, verb="infer")
     sweep = _compose_one(arguments)
     row = sweep.rows[0]
-    network = infer_one(
-        row.inference,
-        row.dataset,
-        seed=row.seed,
-        n_threads=sweep.settings.n_threads,
-        memory_gb=sweep.settings.memory_gb,
+    inputs = [*named_files(flatten(row.config).values()), *row.inference.method.fingerprint.files]
+    require(
+        not output.exists() or not any(map(output.samefile, inputs)),
+        f"{output} is one of the inputs. Name another file with -o.",
     )
+    try:
+        network = infer_one(
+            row.inference,
+            row.dataset,
+            seed=row.seed,
+            n_threads=sweep.settings.n_threads,
+            memory_gb=sweep.settings.memory_gb,
+        )
+    except (InputError, MethodError):
+        raise
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        raise MethodError(
+            f"{row.inference.method.name} failed at {place.filename}:{place.lineno}: {error!r}"
+        ) from error
     write_edges(network, output)
     logger.info("Wrote %s.", output)
     return 0
 
 
 def score(arguments: Namespace) -> int:
-    gold = arguments.gold_standard
-    truth = Path(gold) if Path(gold).is_file() else gold
-    row = _compose_one(arguments, gold_standard=truth).rows[0]
     has_dataset = arguments.expression or sets(arguments.overrides, "dataset")
+    require_only(arguments.overrides, SCORE_KEYS if has_dataset else SCORE_KEYS[1:], verb="score")
+    row = _compose_one(arguments, gold_standard=_file_or_name(arguments.gold_standard)).rows[0]
     require(
         has_dataset or not arguments.regulators,
         "--regulators needs the dataset's genes. Add --expression.",
@@ -177,14 +195,9 @@ def simulate(arguments: Namespace) -> int:
     overrides = [f"dataset.{text.removeprefix('dataset.')}" for text in arguments.overrides]
     row, loader = compose_row(overrides, given={"dataset": ["simulated"]}).rows[0], Loader()
     gold_standard = loader.gold_standard(row.gold_standard, row.dataset)
-    write_beeline_folder(arguments.output, loader.dataset(row.dataset), gold_standard)
-    command = [
-        "scintime-bench",
-        "run",
-        "--expression",
-        str(arguments.output),
-        "gold_standard.complete=true",
-    ]
+    settings = {key: row.config["dataset"][key] for key in setting_parameters(api.simulate)}
+    write_simulation(arguments.output, loader.dataset(row.dataset), gold_standard, settings)
+    command = ["scintime-bench", "run", "--expression", str(arguments.output)]
     logger.info("Wrote %s. To compare methods on it: %s", arguments.output, shlex.join(command))
     return 0
 
@@ -208,6 +221,10 @@ def _file_settings(arguments: Namespace) -> dict[str, Any]:
     ):
         values["dataset.orient_by"] = Path(truths[0])
     return {key: value for key, value in values.items() if value is not None}
+
+
+def _file_or_name(argument: str | Path) -> str | Path:
+    return Path(argument) if Path(argument).is_file() else str(argument)
 
 
 def _as_axes(settings: dict[str, Any]) -> dict[str, list[Any]]:

@@ -3,6 +3,7 @@
 Each option stands for a function. Its settings are the function's keyword-only parameters.
 """
 
+import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -17,6 +18,7 @@ from scintime_bench.config.options import Node, Options, literal
 from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.errors import InputError, pick, require
 from scintime_bench.core.gold_standard import GoldStandard
+from scintime_bench.data.beeline import is_simulated_truth
 from scintime_bench.data.formats.beeline_folder import find_beeline_files
 from scintime_bench.data.formats.matrices import is_path
 from scintime_bench.data.gene_names import translate, translate_gold_standard
@@ -33,6 +35,8 @@ from scintime_bench.engine.signature import (
     with_defaults,
 )
 from scintime_bench.workflows.rows import Choice
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +57,10 @@ def read_option(
     """Return the name and config of an option or, if `value` is a path, of that file."""
     path = Path(str(value))
     if not isinstance(value, Path) and (options.has(group, str(value)) or not is_path(path)):
+        if options.has(group, str(value)) and group == "dataset" and path.exists():
+            logger.warning(
+                "dataset=%s is the built-in one. For your own, write ./%s.", value, value
+            )
         return str(value), options.read(group, str(value))
     require(path.exists(), f"There is no file {path}. Check the {group}'s path.")
     name = path.resolve().name.removesuffix(".gz")
@@ -157,9 +165,7 @@ def gold_standard_component(value: object, options: Options) -> Component:
     if isinstance(value, str) and value in builders and not options.has("gold_standard", value):
         name, node = value, {"builder": value}
     else:
-        name, node = read_option(
-            options, "gold_standard", value, lambda path: {"file": literal(str(path))}
-        )
+        name, node = read_option(options, "gold_standard", value, _gold_standard_file)
     about, values = split_about({"builder": "edge_table"} | node, "builder")
     build = load_plugin(pick("gold standard builder", about["builder"], builders), "build").build
     inputs = requested_inputs(build, ("dataset", "planted", "base"))
@@ -183,6 +189,10 @@ def gold_standard_component(value: object, options: Options) -> Component:
         return translate_gold_standard(replace(built, name=name), dataset)
 
     return _component(name, of_base | own, values, make, group="gold_standard", about=about)
+
+
+def _gold_standard_file(path: Path) -> Node:
+    return {"file": literal(str(path)), "complete": is_simulated_truth(path)}
 
 
 def _base_choice(

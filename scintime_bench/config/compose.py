@@ -22,6 +22,7 @@ from scintime_bench.core.errors import InputError, require
 from scintime_bench.core.nested import flatten, plain
 from scintime_bench.data.pseudotime import default_ordering
 from scintime_bench.engine.fingerprint import digest
+from scintime_bench.engine.plan import check_seed
 from scintime_bench.engine.signature import check_settings
 from scintime_bench.workflows.rows import Inference, Row, Scoring
 
@@ -61,8 +62,7 @@ class Composer:
             key: assignment.get(key, self.options.root[key])
             for key in ("seed", "encoding", *SCORING)
         }
-        seed = config["seed"]
-        require(type(seed) is int, f"seed={seed!r} is not a whole number. Sweep seeds as seed=0,1.")
+        seed = config["seed"] = check_seed(config["seed"])
         scoring = Scoring(
             **check_settings(SCORING, {key: config[key] for key in SCORING}, owner="Scoring")
         )
@@ -93,7 +93,11 @@ class Composer:
         method = self._bind("method", value, draft)
         ordering = draft.assignment["pseudotime"]
         if ordering == "default":
-            has_markers = bool(draft.config["dataset"]["markers"])
+            # A pseudotime that the user names outranks markers that only came with the dataset.
+            named = {"dataset.pseudotime", "dataset.markers"} & draft.assignment.keys()
+            has_markers = bool(draft.config["dataset"]["markers"]) and named != {
+                "dataset.pseudotime"
+            }
             ordering = default_ordering(method.preferred_pseudotime, has_markers=has_markers)
         # Bound even when unused, so that a misspelt ordering is always an error.
         own = draft if method.uses_pseudotime else _Draft(draft.assignment, dict(draft.config), {})
@@ -106,9 +110,13 @@ class Composer:
             )
             # Members get the sweep's overrides, so that they are the very jobs of their own rows.
             shared = {key: item for key, item in draft.assignment.items() if key != MEMBERS_KEY}
+            logged = {}
             for name in names:
                 member = _Draft(shared, dict(draft.config), draft.applied)
                 members.append(self._inference(name, member, within=(*within, value)))
+                used = ("method", "pseudotime") if members[-1].pseudotime else ("method",)
+                logged[members[-1].method.name] = {group: member.config[group] for group in used}
+            draft.config["members"] = logged
         parts = (method, pseudotime if method.uses_pseudotime else None, tuple(members))
         return self._shared.setdefault(parts, Inference(*parts))
 
@@ -120,6 +128,9 @@ class Composer:
         if (group, value) not in self._components:
             component = DESCRIBE[group](value, self.options)
             taken = [other.name for (kind, _), other in self._components.items() if kind == group]
+            if group == "method" and isinstance(value, str | PathLike) and component.name != value:
+                # The controls join the sweep later, under their own names.
+                taken += self.options.root["controls"]
             if component.name in taken:
                 # Two files with one stem must not share a line of the table.
                 name = str(value) if isinstance(value, str | PathLike) else component.name
@@ -143,8 +154,8 @@ class Composer:
                 parent[name] = (
                     literal(str(override)) if isinstance(override, PathLike) else override
                 )
-                # A file given as an argument is the row's data, and not a setting to label it by.
-                draft.applied.update({} if isinstance(override, PathLike) else {key: override})
+                if key != "dataset.orient_by":
+                    draft.applied[key] = override
         settings = _resolve(node, draft.config, component.name)[group]
         draft.config[group] = {"name": component.name, **component.about, **settings}
         identity = (component, digest(settings))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from inspect import signature
 from pathlib import Path
 
 from scintime_bench.config.components import Component, read_option, split_about
@@ -12,7 +13,7 @@ from scintime_bench.data.catalogue import resolve_file
 from scintime_bench.engine.adapter import Adapter, adapter_function, adapter_method
 from scintime_bench.engine.command import command_method
 from scintime_bench.engine.precomputed import precomputed_method
-from scintime_bench.engine.signature import setting_parameters, with_defaults
+from scintime_bench.engine.signature import check_settings, setting_parameters, with_defaults
 
 KINDS = ("adapter", "command", "edges")
 CLAIMS = ("directed", "timed", "datasets", "preferred_pseudotime", "citation")
@@ -29,6 +30,7 @@ def method_component(value: object, options: Options) -> Component:
     name, node = read_option(options, "method", value, _method_file)
     about, rest = split_about(node, *KINDS, *CLAIMS)
     params = rest.pop("params", None) or {}
+    require(isinstance(params, dict), f"Write the params of method {name!r} as `key: value` lines.")
     for key in rest:
         raise InputError(
             f"Method {name!r} has the unknown key {key!r}. Hyperparameters go under `params`. "
@@ -45,7 +47,12 @@ def method_component(value: object, options: Options) -> Component:
         settings, make = _edges(str(about.pop("edges")))
     else:
         settings, make = _adapter(name, _adapter_file(name, str(about["adapter"]), options), params)
-    claims = {key: about[key] for key in CLAIMS if key in about}
+    stated = {
+        key: field
+        for key, field in signature(Method).parameters.items()
+        if key in about.keys() & CLAIMS
+    }
+    claims = check_settings(stated, {key: about[key] for key in stated}, owner=f"Method {name!r}")
     return Component(
         name, settings, lambda name, final: replace(make(name, final), **claims), about
     )

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -112,9 +113,13 @@ def _read_experiment(name: str, options: Options) -> Node:
             f"Experiment {name!r} has the unknown key {key!r}. Settings go under `sweep`. "
             f"{suggest(key, EXPERIMENT_KEYS)}",
         )
+    require(
+        isinstance(experiment.get("datasets") or {}, Mapping),
+        f"In experiment {name!r}, `datasets` holds settings by dataset. List them under `sweep`.",
+    )
     for dataset in experiment.get("datasets") or {}:
         require(
-            options.has("dataset", dataset),
+            options.has("dataset", dataset) or Path(dataset).exists(),
             f"Experiment {name!r} has settings for the unknown dataset {dataset!r}. "
             f"{suggest(dataset, options.names('dataset'))}",
         )

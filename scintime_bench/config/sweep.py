@@ -82,6 +82,16 @@ def compose_row(
     return sweep
 
 
+def require_only(overrides: Sequence[str], keys: Sequence[str], *, verb: str) -> None:
+    """Refuse a setting that a verb would ignore. `keys` are the top-level ones that it uses."""
+    for override in overrides:
+        key = override.lstrip("+~").partition("=")[0]
+        require(
+            "=" not in override or key.partition(".")[0] in keys,
+            f"`{verb}` has no use for the setting {key!r}. {suggest(key, keys)}",
+        )
+
+
 def sets(overrides: Sequence[str], key: str) -> bool:
     """Tell whether an override gives `key` a value."""
     return any(override.lstrip("+").startswith(f"{key}=") for override in overrides)

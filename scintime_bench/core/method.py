@@ -1,7 +1,8 @@
 """A method, one run of it, and how that run ended."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from scintime_bench.core.dataset import Dataset
@@ -20,6 +21,15 @@ INPUTS = (
 """All that a method can ask for. A gold standard is not among them."""
 
 
+@dataclass(frozen=True)
+class Fingerprint:
+    """What a method's code was when its jobs were planned."""
+
+    digest: str
+    files: Mapping[Path, str]
+    """The digest of each file that went into it."""
+
+
 @dataclass(frozen=True, eq=False)
 class Method:
     """A function, command or file that gives a network."""
@@ -30,8 +40,7 @@ class Method:
     inputs: Mapping[str, bool]
     """The names it asks for, each mapped to whether it cannot do without."""
     params: Mapping[str, Any]
-    fingerprint: str
-    """A digest of its code."""
+    fingerprint: Fingerprint
     directed: bool | None = None
     """Whether it claims to tell A -> B from B -> A; None if it does not say."""
     preferred_pseudotime: str = "given"
@@ -40,7 +49,7 @@ class Method:
     """The name of the package's own adapter that it runs, if any."""
     timed: bool = True
     """False when the edges were computed elsewhere, so that their cost is unknown."""
-    datasets: tuple[str, ...] | None = None
+    datasets: Sequence[str] | None = None
     """The only datasets that it applies to; None allows all."""
 
     @property

@@ -1,6 +1,9 @@
 """Write data in BEELINE's layout, which the field's scripts and containers read."""
 
+import json
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -13,6 +16,12 @@ BEELINE_FILES = {
     "pseudotime": "PseudoTime.csv",
     "gold_standard": "refNetwork.csv",
 }
+SIMULATION_FILE = "simulation.json"
+
+
+def is_simulated_truth(path: Path) -> bool:
+    """Tell whether `simulate` wrote this gold standard, which then lists every true edge."""
+    return path.name == BEELINE_FILES["gold_standard"] and path.with_name(SIMULATION_FILE).is_file()
 
 
 def write_expression(expression: pd.DataFrame, path: Path) -> None:
@@ -27,9 +36,13 @@ def write_pseudotime(pseudotime: pd.DataFrame, path: Path) -> None:
     pseudotime.set_axis(names, axis=1).to_csv(path, na_rep="NA")
 
 
-def write_beeline_folder(folder: Path, dataset: Dataset, gold_standard: GoldStandard) -> None:
-    """Write a dense dataset and its truth, never over files that are already there."""
-    paths = {key: folder / name for key, name in BEELINE_FILES.items()}
+def write_simulation(
+    folder: Path, dataset: Dataset, gold_standard: GoldStandard, settings: Mapping[str, Any]
+) -> None:
+    """Write a simulation with its truth and settings, never over files that are already there."""
+    paths = {
+        key: folder / name for key, name in (BEELINE_FILES | {"settings": SIMULATION_FILE}).items()
+    }
     for path in paths.values():
         require(not path.exists(), f"{path} already exists. Remove it, or choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
@@ -43,3 +56,4 @@ def write_beeline_folder(folder: Path, dataset: Dataset, gold_standard: GoldStan
     signs = edges["sign"].map({1: "+", -1: "-"})
     table = pd.DataFrame({"Gene1": edges["regulator"], "Gene2": edges["target"], "Type": signs})
     table.to_csv(paths["gold_standard"], index=False)
+    paths["settings"].write_text(json.dumps(settings, indent=2))

@@ -1,6 +1,5 @@
 """A method in another language: a command that reads BEELINE's layout and writes an edge list."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -19,7 +18,7 @@ from scintime_bench.core.method import Method
 from scintime_bench.core.network import Network
 from scintime_bench.data.beeline import BEELINE_FILES, write_expression, write_pseudotime
 from scintime_bench.data.edges import read_network
-from scintime_bench.engine.fingerprint import code_fingerprint, digest
+from scintime_bench.engine.fingerprint import fingerprint, named_files
 
 PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w+)\}")
 INPUT_FILES = {
@@ -71,19 +70,8 @@ def command_method(name: str, command: Sequence[Any], params: Mapping[str, Any])
             "Install it, or give its path."
         )
     inputs = {key: True for key in (*INPUT_FILES, "seed") if key in named}
-    code = [
-        _file_digest(path) for path in (program, *(a.rpartition("=")[2] for a in arguments[1:]))
-    ]
-    fingerprint = digest(code_fingerprint(Path(__file__)), arguments, code)
-    return Method(name, _Command(arguments), inputs, dict(params), fingerprint)
-
-
-def _file_digest(argument: str) -> object:
-    """Hash an argument that names a file, so that editing a script invalidates its networks."""
-    path = Path(argument)
-    if not os.path.isfile(argument):  # noqa: PTH113 - unlike pathlib's, it allows any text
-        return None
-    return code_fingerprint(path.resolve()) if path.suffix == ".py" else digest(path.read_bytes())
+    code = fingerprint(arguments, files=[Path(__file__), *named_files([program, *arguments[1:]])])
+    return Method(name, _Command(arguments), inputs, dict(params), code)
 
 
 def _argument(value: Any) -> str:

@@ -2,7 +2,8 @@
 
 import hashlib
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 from types import ModuleType
@@ -39,19 +40,38 @@ def load_plugin(path: Path, function: str) -> ModuleType:
     # The content is in the name, so that a file edited during a notebook session is run again.
     name = f"_scintime_plugin_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}"
     if name not in sys.modules:
-        if not is_packaged(path) and str(path.parent) not in sys.path:
-            # Last, so that a file can import its neighbours but none can hide a library.
-            sys.path.append(str(path.parent))
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(path)
         try:
-            exec(compile(source, path, "exec"), module.__dict__)
+            with neighbours_of(path):
+                exec(compile(source, path, "exec"), module.__dict__)
         except Exception as error:
             del sys.modules[name]
             raise InputError(f"Cannot load {path}: {type(error).__name__}: {error}") from error
     if not callable(getattr(sys.modules[name], function, None)):
         raise InputError(f"{path} defines no function {function!r}. Add one.")
     return sys.modules[name]
+
+
+@contextmanager
+def neighbours_of(path: Path) -> Iterator[None]:
+    """Let a plug-in import the files beside it, without another folder's plug-in seeing them."""
+    folder = path.parent
+    if is_packaged(path) or folder in (Path(entry).resolve() for entry in sys.path):
+        yield
+        return
+    loaded = set(sys.modules)
+    # Last, so that no neighbour can hide a library.
+    sys.path.append(str(folder))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
+        for name in set(sys.modules) - loaded:
+            file = Path(getattr(sys.modules[name], "__file__", None) or "")
+            stem = folder / name.partition(".")[0]
+            if file == stem.with_suffix(".py") or file.is_relative_to(stem):
+                del sys.modules[name]
 
 
 def is_packaged(path: Path) -> bool:

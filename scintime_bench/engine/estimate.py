@@ -42,14 +42,11 @@ def estimate_job(job: Job) -> Estimate:
     n_regulators = n_genes if dataset.regulators is None else len(dataset.regulators)
     totals = {"cpu_time_s": 0.0, "memory_bytes": 0.0}
     terms = _curves()[_curves()["method"] == method.built_in]
-    for term in terms.itertuples():
-        size = (
-            float(n_cells) ** term.cells
-            * float(n_regulators) ** term.regulators
-            * float(n_genes) ** term.genes
-        )
-        scale = math.prod(_amount(method.params[name]) for name in term.scales_with.split())
-        totals[term.resource] += term.coefficient * size * scale
+    sizes = {"cells": n_cells, "regulators": n_regulators, "genes": n_genes}
+    for term in terms.to_dict("records"):
+        size = math.prod(float(count) ** term[name] for name, count in sizes.items())
+        scale = math.prod(_amount(method.params[name]) for name in term["scales_with"].split())
+        totals[term["resource"]] += term["coefficient"] * size * scale
     if terms.empty:
         return Estimate(None, 8 * n_cells * n_genes / 1e9)
     return Estimate(totals["cpu_time_s"], totals["memory_bytes"] / 1e9)
@@ -71,7 +68,7 @@ def machine_memory_gb() -> float:
 def announce_costs(jobs: Iterable[Job], *, n_threads: int, memory_gb: float | None = None) -> None:
     """Log each large job's estimate, and raise `InputError` for one that needs over `memory_gb`."""
     available = machine_memory_gb() if memory_gb is None else memory_gb
-    lines = {}
+    lines: dict[str, None] = {}
     for job in jobs:
         announce_costs(job.members, n_threads=n_threads, memory_gb=available)
         estimate = estimate_job(job)

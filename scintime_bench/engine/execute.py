@@ -6,6 +6,7 @@ from functools import cached_property
 from multiprocessing.connection import Connection
 
 from scintime_bench.core.method import Cost, Job, Outcome
+from scintime_bench.engine.fingerprint import changed_files
 from scintime_bench.engine.isolate import run_isolated, start_worker
 from scintime_bench.engine.store import Store
 
@@ -49,6 +50,11 @@ class Executor(ExitStack):
         for member, outcome in zip(job.members, members, strict=True):
             if outcome.status != "done":
                 return Outcome(outcome.status, f"Its member {member.method.name}: {outcome.reason}")
+        if changed := changed_files(job.method.fingerprint):
+            # The new code's network would be stored under the old code's key.
+            return Outcome(
+                "failed", f"{changed[0]} has changed since the sweep began. Run it again."
+            )
         networks = [outcome.network for outcome in members if outcome.network is not None]
         ended = run_isolated(
             self._worker,

@@ -4,8 +4,9 @@ import ast
 import hashlib
 import importlib.metadata
 import json
+import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from scintime_bench.core.method import Fingerprint
 from scintime_bench.engine.discover import is_packaged
 
 PACKAGE_PARENT = Path(__file__).resolve().parents[2]
@@ -52,34 +54,78 @@ def _digest_object(value: object) -> str:
     return digest(cloudpickle.dumps(value))
 
 
-def code_fingerprint(path: Path) -> str:
-    """Hash a Python file, the source files it imports at any depth, and its libraries' versions."""
-    sources: dict[Path, bytes] = {}
+def fingerprint(
+    *parts: object, files: Iterable[Path] = (), modules: Iterable[str] = ()
+) -> Fingerprint:
+    """Hash `parts`, `files` and `modules`.
+
+    Python is followed through its imports: to the source of the package and of the user's own
+    code, and to the versions of installed libraries.
+    """
+    digests: dict[Path, str] = {}
     libraries: dict[str, str] = {}
-    pending = [path]
+    pending = [path.resolve() for path in files]
+    user_folders = _user_folders(pending)
+
+    def follow(module: str, importer: Path | None) -> None:
+        top = module.partition(".")[0]
+        if top == "scintime_bench":
+            pending.extend(_source_files([PACKAGE_PARENT], module))
+        elif top not in sys.stdlib_module_names:
+            is_ours = importer is not None and _is_ours(importer)
+            # An adapter that is named after its library imports the library, and not itself.
+            own = (
+                [] if is_ours else [p for p in _source_files(user_folders, module) if p != importer]
+            )
+            pending.extend(own)
+            libraries[top] = "" if own else _library_version(top)
+
+    for module in modules:
+        follow(module, None)
     while pending:
-        current = pending.pop()
-        if current in sources:
+        if (path := pending.pop()) in digests:
             continue
-        sources[current] = current.read_bytes()
-        for level, module in _imports(sources[current]):
-            top = module.partition(".")[0]
+        content = path.read_bytes()
+        digests[path] = digest(content)
+        for level, module in _imports(content) if path.suffix == ".py" else ():
             if level:
-                pending += _source_files([current.parents[level - 1]], module)
-            elif top == "scintime_bench":
-                pending += _source_files([PACKAGE_PARENT], module)
-            elif top not in sys.stdlib_module_names:
-                own = [] if is_packaged(path) else _source_files(_user_folders(path), module)
-                pending += own
-                libraries[top] = "" if own else _library_version(top)
-    return digest(*sorted(sources.values()), libraries)
+                pending.extend(_source_files([path.parents[level - 1]], module))
+            else:
+                follow(module, path)
+    return Fingerprint(digest(*parts, sorted(digests.values()), libraries), digests)
+
+
+def changed_files(planned: Fingerprint) -> list[Path]:
+    """List the files that are no longer what was hashed."""
+    return [
+        path
+        for path, known in planned.files.items()
+        if not path.is_file() or digest(path.read_bytes()) != known
+    ]
+
+
+def named_files(values: Iterable[object]) -> list[Path]:
+    """Pick out the arguments or parameter values that name a file, as in `--prior=FILE`."""
+    texts = [str(value) for value in values if isinstance(value, str | Path)]
+    texts += [text.rpartition("=")[2] for text in texts]
+    # Unlike pathlib's test, this one allows text of any length.
+    return [Path(text) for text in dict.fromkeys(texts) if os.path.isfile(text)]  # noqa: PTH113
+
+
+def _is_ours(path: Path) -> bool:
+    return is_packaged(path) or path.is_relative_to(PACKAGE_PARENT / "scintime_bench")
 
 
 @cache
 def _imports(source: bytes) -> list[tuple[int, str]]:
     """List every module that may be imported, with its number of leading dots."""
     found = []
-    for node in ast.walk(ast.parse(source)):
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError):
+        # A script for another Python is still hashed; only its imports are not followed.
+        return []
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             found += [(0, alias.name) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
@@ -88,9 +134,12 @@ def _imports(source: bytes) -> list[tuple[int, str]]:
     return found
 
 
-def _user_folders(adapter: Path) -> list[Path]:
+def _user_folders(files: list[Path]) -> list[Path]:
     """Where code may change without a new version number: everywhere but installed libraries."""
-    folders = [adapter.parent, *(Path(entry).resolve() for entry in sys.path)]
+    folders = [
+        *(path.parent for path in files if not _is_ours(path)),
+        *(Path(entry).resolve() for entry in sys.path),
+    ]
     return [folder for folder in folders if folder.name not in ("site-packages", "dist-packages")]
 
 
@@ -102,11 +151,10 @@ def _source_files(folders: list[Path], module: str) -> list[Path]:
     ]
     paths = [path for stem in stems for path in (stem.with_suffix(".py"), stem / "__init__.py")]
     # The package's own __init__ files only name the public API, and change no result.
-    own = PACKAGE_PARENT / "scintime_bench"
     return [
         path
         for path in paths
-        if path.is_file() and not (path.name == "__init__.py" and path.is_relative_to(own))
+        if path.is_file() and not (path.name == "__init__.py" and _is_ours(path))
     ]
 
 

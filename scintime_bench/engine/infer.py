@@ -12,6 +12,7 @@ from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.errors import InputError, MethodError, UnsuitableDataError, quote_some
 from scintime_bench.core.method import Job
 from scintime_bench.core.names import locate
+from scintime_bench.core.nested import flatten
 from scintime_bench.core.network import Extra, Network
 from scintime_bench.data.edges import as_network
 from scintime_bench.engine.inputs import gather_inputs
@@ -73,7 +74,20 @@ def _infer_once(job: Job, dataset: Dataset, networks: Sequence[Network]) -> Netw
         raise MethodError(f"{method.name} returned no usable network. {error}") from error
     if n_bad := np.count_nonzero(~np.isfinite(_stored_values(network.weights))):
         raise MethodError(f"{method.name} returned {n_bad:,} weights that are NaN or infinite.")
-    return network
+    extras = {name: _as_extra(name, value) for name, value in flatten(network.extras).items()}
+    return replace(network, extras=extras)
+
+
+def _as_extra(name: str, value: object) -> Extra:
+    """Return a number, a text or a table, which are what can be stored and logged."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, bool | int | float | str | pd.DataFrame):
+        return value
+    if isinstance(value, list | tuple | np.ndarray | pd.Series) and 0 < np.ndim(value) <= 2:
+        return pd.DataFrame(value)
+    logger.warning("The extra %r is no number, text or table, so only its text is kept.", name)
+    return str(value)
 
 
 def _align(network: Network, dataset: Dataset) -> Network:

@@ -7,6 +7,10 @@ from typing import Any
 
 from scintime_bench.core.errors import InputError, quote_some, suggest
 
+NUMBER = int | float | None
+IMPLIED_BY_DEFAULT: dict[type, object] = {bool: bool | None, int: NUMBER, float: NUMBER}
+"""How a setting with no annotation is checked."""
+
 
 def requested_inputs(function: Callable[..., Any], valid: Collection[str]) -> dict[str, bool]:
     """Map each positional name to whether the function cannot do without that input."""
@@ -28,9 +32,17 @@ def setting_parameters(*functions: Callable[..., Any]) -> dict[str, Parameter]:
     return {
         name: parameter
         for function in functions
-        for name, parameter in inspect.signature(function).parameters.items()
+        for name, parameter in _signature(function).parameters.items()
         if parameter.kind is Parameter.KEYWORD_ONLY
     }
+
+
+def _signature(function: Callable[..., Any]) -> inspect.Signature:
+    try:
+        return inspect.signature(function, eval_str=True)
+    except NameError:
+        # An annotation names something that is imported only for type checkers.
+        return inspect.signature(function)
 
 
 def with_defaults(
@@ -64,14 +76,19 @@ def check_settings(
 
 
 def _convert(value: Any, parameter: Parameter, owner: str) -> Any:
-    if parameter.annotation is Parameter.empty or isinstance(parameter.annotation, str):
+    annotation, refusal = parameter.annotation, f"{owner} cannot take {parameter.name}={value!r}."
+    if annotation is Parameter.empty or isinstance(annotation, str):
+        annotation = IMPLIED_BY_DEFAULT.get(type(parameter.default))
+    if annotation is None:
         return value
+    if isinstance(value, bool) and annotation in (int, float, int | None, float | None, NUMBER):
+        raise InputError(f"{refusal} It should be a number.")
     from pydantic import ConfigDict, TypeAdapter, ValidationError
 
     config = ConfigDict(
         arbitrary_types_allowed=True, allow_inf_nan=False, coerce_numbers_to_str=True
     )
-    adapter = TypeAdapter(parameter.annotation, config=config)
+    adapter = TypeAdapter(annotation, config=config)
     try:
         return adapter.validate_python(value)
     except ValidationError as error:
@@ -80,4 +97,4 @@ def _convert(value: Any, parameter: Parameter, owner: str) -> Any:
         # One value stands for a list of one, so that `penalties=0.01,0.02` sweeps.
         return adapter.validate_python([value])
     except ValidationError:
-        raise InputError(f"{owner} cannot take {parameter.name}={value!r}. {reason}.") from None
+        raise InputError(f"{refusal} {reason}.") from None

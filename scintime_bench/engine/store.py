@@ -13,7 +13,7 @@ import pandas as pd
 from filelock import FileLock
 from scipy import sparse
 
-from scintime_bench.core.errors import require
+from scintime_bench.core.errors import InputError, require
 from scintime_bench.core.method import Cost, Outcome
 from scintime_bench.core.network import Extra, Network
 
@@ -84,7 +84,12 @@ def open_results(folder: Path) -> Store:
     with FileLock(folder / ".lock"):
         if not marker.exists() or not marker.stat().st_size:
             marker.write_text(json.dumps({"format_version": FORMAT_VERSION}))
-        version = json.loads(marker.read_bytes())["format_version"]
+        try:
+            version = int(json.loads(marker.read_bytes())["format_version"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(
+                f"{marker} is damaged. Delete it, or choose another folder."
+            ) from error
     require(
         version <= FORMAT_VERSION,
         f"{folder} has format {version}, but this release reads up to {FORMAT_VERSION}. "
@@ -94,9 +99,7 @@ def open_results(folder: Path) -> Store:
 
 
 def _encode(value: Extra) -> Any:
-    if isinstance(value, pd.DataFrame):
-        return value.to_dict("split")
-    return value.item() if isinstance(value, np.generic) else value
+    return value.to_dict("split") if isinstance(value, pd.DataFrame) else value
 
 
 def _decode(value: Any) -> Extra:

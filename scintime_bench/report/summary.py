@@ -9,6 +9,7 @@ import pandas as pd
 from scintime_bench.scoring.metrics import HEADLINES
 
 METHOD_GROUPS = ("method.", "pseudotime.")
+FILE_KEYS = ["dataset.pseudotime", "dataset.regulators", "dataset.metadata"]
 
 
 def with_labels(scores: pd.DataFrame) -> pd.DataFrame:
@@ -18,8 +19,13 @@ def with_labels(scores: pd.DataFrame) -> pd.DataFrame:
     dataset: it must be the same name on every dataset.
     """
     rows = scores.to_dict("records")
+    files = pd.DataFrame([row["overrides"] for row in rows], columns=FILE_KEYS).astype(str)
+    n_files = files.groupby(scores["dataset"].to_numpy()).nunique(dropna=False)
     benchmarks = [
-        label(f"{row['dataset']} against {row['gold_standard']}", _shared_settings(row))
+        label(
+            f"{row['dataset']} against {row['gold_standard']}",
+            _shared_settings(row, n_files.loc[row["dataset"]]),
+        )
         for row in rows
     ]
     own = [_own_settings(row) for row in rows]
@@ -47,9 +53,12 @@ def _own_settings(row: Mapping[Any, Any]) -> dict[str, Any]:
     }
 
 
-def _shared_settings(row: Mapping[Any, Any]) -> dict[str, Any]:
+def _shared_settings(row: Mapping[Any, Any], n_files: pd.Series) -> dict[str, Any]:
+    """A dataset's own files are named only where they differ between its rows."""
     return {
-        key: value for key, value in row["overrides"].items() if not key.startswith(METHOD_GROUPS)
+        key: value
+        for key, value in row["overrides"].items()
+        if not key.startswith(METHOD_GROUPS) and n_files.get(key) != 1
     }
 
 
@@ -80,7 +89,8 @@ def summarize(scores: pd.DataFrame) -> pd.DataFrame:
         protocol = rows["protocol"].iloc[0]
         metrics = HEADLINES[protocol]
         shared = {"protocol": protocol} | {
-            f"random_{name}": rows[f"random_{name}"].iloc[0] for name in metrics
+            f"random_{name}": rows.groupby("seed")[f"random_{name}"].first().mean()
+            for name in metrics
         }
         entries = [
             {"benchmark": benchmark, "entry": entry, **_summarize_entry(runs, metrics), **shared}

@@ -54,7 +54,13 @@ def local_uri(results: Path) -> str:
     if not database.exists():
         logger.info("Creating the MLflow store in %s.", results)
         _create_store(database)
-    _follow_move(database, (results / ARTIFACTS).as_uri())
+    try:
+        _follow_move(database, (results / ARTIFACTS).as_uri())
+    except sqlite3.DatabaseError as error:
+        raise InputError(
+            f"Cannot use {database}: {error}. Restore it, or move it away to start a new log; "
+            "the stored networks are kept."
+        ) from error
     return _sqlite_uri(database)
 
 

@@ -149,5 +149,9 @@ def _score(planned: PlannedRow, outcome: Outcome, earlier: Network | None) -> Re
     provenance: dict[str, Any] = {
         f"digest.{name}": value for name, value in planned.digests.items()
     }
-    provenance |= {"digest.code": method.fingerprint, "host": host, "citation": method.citation}
+    provenance |= {
+        "digest.code": method.fingerprint.digest,
+        "host": host,
+        "citation": method.citation,
+    }
     return Result(labels, metrics, tables, row.config, provenance, outcome.log)

@@ -1,5 +1,6 @@
 """Make each dataset, ordering and gold standard of a sweep once, and plan the jobs on them."""
 
+import logging
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
@@ -12,6 +13,8 @@ from scintime_bench.core.method import Job
 from scintime_bench.data.preprocess import sort_by_name
 from scintime_bench.engine.plan import expression_digest, plan_job
 from scintime_bench.workflows.rows import Choice, Inference
+
+logger = logging.getLogger(__name__)
 
 Value = TypeVar("Value")
 
@@ -53,6 +56,8 @@ class Loader:
         """Order a dataset's cells."""
 
         def order() -> pd.DataFrame:
+            if choice.name != "given":
+                logger.info("Ordering the cells of %s by pseudotime=%s.", dataset.name, choice.name)
             pseudotime = choice.make(self.dataset(dataset))
             if not (pseudotime.max() > pseudotime.min()).any():
                 raise UnsuitableDataError(

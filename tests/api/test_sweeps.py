@@ -25,8 +25,7 @@ def n_calls(write, results):
     write("methods/counted.py", COUNTED)
     write("methods/helper.py", "POWER = 1")
     calls = write("calls", "")
-    yield lambda: len(calls.read_text())
-    sys.modules.pop("helper", None)
+    return lambda: len(calls.read_text())
 
 
 def test_a_rows_score_is_scikit_learns_on_a_hand_made_network(results):
@@ -83,6 +82,56 @@ def test_editing_imported_code_invalidates_that_method_alone(n_calls, write):
         "variance": True,
         "pearson": True,
     }
+
+
+def test_code_edited_during_a_sweep_is_not_stored_under_its_old_key(n_calls, write):
+    write(
+        "methods/editor.py",
+        """
+        def infer(expression):
+            open("methods/helper.py", "a").write("0")
+            return expression.corr()
+        """,
+    )
+    scores = sb.benchmark("controls=[]", method=["editor", "counted"])
+    assert "helper.py has changed since the sweep began" in scores["reason"][1]
+    assert n_calls() == 0
+
+
+def test_two_folders_each_get_their_own_helper(write, results):
+    for folder, power in (("v1", 1), ("v2", -1)):
+        write(f"{folder}/counted.py", COUNTED)
+        write(f"{folder}/helper.py", f"POWER = {power}")
+    first, second = sb.benchmark("controls=[]", method=["v1/counted.py", "v2/counted.py"])["auroc"]
+    assert first + second == pytest.approx(1)
+
+
+def test_a_notebooks_function_is_inferred_again_when_a_module_it_uses_changes(
+    write, results, workspace
+):
+    sys.path.append(str(workspace))
+    notebook = {"__name__": "__main__"}
+    exec(
+        "def mine(expression):\n    import my_library\n    return my_library.go(expression)",
+        notebook,
+    )
+    cached = []
+    for body in ("corr()", "corr()", "corr() ** -1"):
+        write("my_library.py", f"def go(frame):\n    return frame.{body}")
+        cached += [sb.benchmark("controls=[]", method=notebook["mine"])["cached"][0]]
+    assert cached == [False, True, False]
+
+
+def test_a_file_that_a_hyperparameter_names_is_part_of_the_key(write, results):
+    write(
+        "methods/prior.py",
+        "def infer(expression, *, file='prior.txt'):\n    return expression.corr()",
+    )
+    keys = set()
+    for text in "aab":
+        write("prior.txt", text)
+        keys.add(sb.benchmark("controls=[]", method="prior")["network"][0])
+    assert len(keys) == 2
 
 
 def test_a_damaged_network_is_computed_again(n_calls, results):

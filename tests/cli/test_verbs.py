@@ -64,7 +64,7 @@ def test_json_holds_the_promised_keys_whatever_a_method_prints(cli, results, wri
 
 def test_simulated_files_give_the_scores_of_the_same_simulation_in_memory(cli, results, files):
     methods = "method=scintime --json"
-    from_files = json.loads(cli(f"run {FILES} gold_standard.complete=true {methods}").out)
+    from_files = json.loads(cli(f"run {FILES} {methods}").out)
     built_in = json.loads(
         cli(f"run dataset.n_genes=12 dataset.n_cells=100 dataset.n_branches=2 {methods}").out
     )
@@ -102,7 +102,7 @@ def test_infer_then_score_agrees_with_the_api_on_awkward_paths(cli, files, works
 
 def test_cfg_prints_each_rows_config_and_runs_nothing(cli, workspace):
     configs = list(
-        yaml.safe_load_all(cli("run method=genie3 method.params.n_trees=5,6 --cfg job").out)
+        yaml.safe_load_all(cli("run --cfg job method=genie3 method.params.n_trees=5,6").out)
     )
     assert [config["method"]["params"]["n_trees"] for config in configs] == [5, 6]
     assert not list(workspace.iterdir())
@@ -135,6 +135,9 @@ def test_list_shows_a_users_method_without_running_it(cli, write):
         ("infer d/ExpressionData.csv -o e.tsv", "Name a method"),
         ("infer d/ExpressionData.csv -o e.tsv method=pearson,variance", "only `run` sweeps"),
         ("infer d/ExpressionData.csv -o d/ExpressionData.csv method=pearson", "one of the inputs"),
+        ("infer d -o d/refNetwork.csv method=pearson", "one of the inputs"),
+        ("infer d -o e.tsv method=pearson time_limit_s=1", "no use for"),
+        ("score d/refNetwork.csv d/refNetwork.csv dataset.n_genes=5", "no use for"),
         ("infer d/ExpressionData.csv -o no/e.tsv method=pearson", "no folder"),
         ("score absent.tsv d/refNetwork.csv", "absent.tsv"),
         ("score d/refNetwork.csv escape", "Name one with dataset="),

@@ -65,6 +65,28 @@ def test_onidsc_alone_prefers_markers_and_only_where_there_are_some():
     assert [row.inference.orderings[0] for row in rows] == ["markers", "given", "given", "given"]
 
 
+def test_a_pseudotime_that_the_user_names_outranks_a_datasets_own_markers():
+    line = "dataset=esc_endoderm method=onidsc dataset.pseudotime=mine.csv"
+    assert rows_of(line)[0].inference.orderings == ["given"]
+    assert rows_of(f"{line} dataset.markers=[SOX2]")[0].inference.orderings == ["markers"]
+
+
+@pytest.mark.parametrize("annotations", [("", ""), (": bool", ": float")])
+def test_values_are_checked_with_postponed_annotations_or_with_none(write, annotations):
+    signature = "def infer(expression, *, flag{} = True, power{} = 1): ...".format(*annotations)
+    write("methods/mine.py", f"from __future__ import annotations\n{signature}")
+    (row,) = rows_of("method=mine method.params.flag=no method.params.power=1.5")
+    assert row.inference.method.params == {"flag": False, "power": 1.5}
+    for value in ("abc", "true"):
+        with pytest.raises(InputError, match="cannot take power"):
+            rows_of(f"method=mine method.params.power={value}")
+
+
+def test_one_dataset_name_is_a_list_of_one(write):
+    write("conf/method/mine.yaml", "{adapter: pearson, datasets: brain}")
+    assert list(rows_of("method=mine")[0].inference.method.datasets) == ["brain"]
+
+
 def test_settings_may_refer_to_each_other():
     rows = rows_of("method=pearson seed=4 dataset.seed=${seed}")
     assert rows[0].config["dataset"]["seed"] == 4

@@ -73,6 +73,15 @@ def test_an_entry_keeps_its_name_when_a_setting_only_follows_the_dataset():
     assert with_labels(scores)["entry"].tolist() == expected * 2
 
 
+def test_rows_on_different_files_are_not_taken_for_seeds():
+    a, b = (
+        runs("m", [value], overrides={"dataset.pseudotime": file})
+        for value, file in [(1, "a"), (2, "b")]
+    )
+    assert summarize(frame(a))["benchmark"].tolist() == ["d against g"]
+    assert summarize(frame(a, b))["n"].tolist() == [1, 1]
+
+
 def test_seed_tests_match_scipy_and_need_noise_to_measure():
     a, b = [0.50, 0.52, 0.55, 0.51], [0.40, 0.47, 0.44]
     scores = frame(

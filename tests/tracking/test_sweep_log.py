@@ -69,15 +69,22 @@ def test_extras_with_awkward_names_and_values_lose_nothing_else(results):
     def odd(expression):
         frame = expression.corr()
         extras = {"λ (best)": 0.5, "../up": frame.head(1), "gap": float("inf"), "engine": "mine"}
+        extras |= {"fit": {"alpha": np.float32(2)}, "trace": np.arange(3)}
         return sb.Network(frame.to_numpy(), frame.index, frame.columns, extras)
 
     row = sb.benchmark("controls=[]", method=odd).iloc[0]
     client, _ = client_of(results)
     data = client.get_run(row["run_id"]).data
     assert (data.metrics["auroc"], data.metrics["extras/λ _best_"]) == (row["auroc"], 0.5)
+    assert data.metrics["extras/fit.alpha"] == 2
+    assert json.loads(artifact(client, row["run_id"], "extras.trace.json"))["data"] == [
+        [0],
+        [1],
+        [2],
+    ]
     assert "extras/gap" not in data.metrics
     assert data.tags["extras/engine"] == "mine"
-    assert len(client.list_artifacts(row["run_id"])) == 4
+    assert "extras._._up.json" in [file.path for file in client.list_artifacts(row["run_id"])]
 
 
 def test_a_moved_folder_keeps_its_artifacts_and_leaves_the_old_place_empty(results):
