@@ -22,9 +22,14 @@ def test_a_job_that_memory_cannot_hold_is_refused_before_any_work(
 ):
     monkeypatch.setattr(estimate, "machine_memory_gb", lambda: 8)
     truth = pd.DataFrame({"regulator": ["x1"], "target": ["x2"]})
-    with pytest.raises(sb.InputError, match=r"30,000 genes .* GB of memory.*dataset\.n_top_genes"):
+    with pytest.raises(
+        sb.InputError, match=r"30,000 genes .* GB of memory.*dataset\.n_variable_genes"
+    ):
         sb.benchmark(dataset=whole_genome, method="pearson", gold_standard=truth)
     assert not list(workspace.iterdir())
+    assert (
+        len(sb.infer("pearson", sb.load_dataset(whole_genome, n_variable_genes=50)).targets) < 100
+    )
 
 
 def test_a_regulator_list_makes_the_same_genes_fit(whole_genome):
