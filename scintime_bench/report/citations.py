@@ -11,6 +11,11 @@ from scintime_bench.report import escape
 BEELINE = "Pratapa et al., Nature Methods 17:147 (2020)"
 SINGE = "Deshpande et al., Cell Reports 38:110333 (2022)"
 SCANPY = "Wolf, Angerer and Theis, Genome Biology (2018)"
+JOINING_WORDS = (
+    "^As compiled by |, as prepared by |, as simulated for its 2019 preprint$|"
+    ", the ESCAPE database$"
+)
+"""What packaged citations hold besides the texts in references.bib."""
 
 
 @dataclass(frozen=True)
@@ -24,9 +29,9 @@ def references_for(citation: str) -> list[Reference]:
     """Return the packaged entries that a citation names, or else one that holds its text."""
     if not citation.strip():
         return []
-    parts = citation.removesuffix(", the ESCAPE database").split(", as prepared by ")
+    parts = filter(None, re.split(JOINING_WORDS, citation))
     found = [[one for one in _packaged() if one.text == part] for part in parts]
-    if all(found):
+    if found and all(found):
         return [one for own in found for one in own]
     key = f"note{hashlib.sha256(citation.encode()).hexdigest()[:8]}"
     return [note_reference(key, citation)]

@@ -67,7 +67,7 @@ def gather(findings: Findings) -> Contents:
             "overview": [benchmark_heat_map(findings, looks), scores.overview_table(findings)],
             "penalties": _penalty_figures(findings, looks),
             "statistics": [
-                findings.ranking and critical_difference(findings.ranking, looks),
+                critical_difference(findings.ranking, looks) if findings.ranking else None,
                 *comparisons.rank_tables(findings),
                 comparisons.tuning_table(findings),
                 comparisons.sensitivity_table(findings),

@@ -24,6 +24,10 @@ _LATEX = {
     "±": r"$\pm$",
     "†": r"$\dagger$",
     "‡": r"$\ddagger$",
+    "§": r"\S{}",
+    "“": "{``}",
+    "”": "{''}",
+    "…": r"\ldots{}",
     "ß": r"\ss{}",
     "ø": r"\o{}",
     "\N{EN DASH}": r"\textendash{}",
@@ -56,9 +60,10 @@ def latex(text: str) -> str:
 def _latex_character(character: str) -> str:
     if character.isascii() or character in _LATEX:
         return _LATEX.get(character, character)
-    base, *accents = unicodedata.normalize("NFKD", character)
-    if base.isascii() and base.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
-        return f"{{\\{_ACCENTS[accents[0]]}{{{base}}}}}"
+    parts = unicodedata.normalize("NFKD", character)
+    base, accents = parts[0], parts[1:]
+    if base.isascii() and base.isalpha() and accents in _ACCENTS:
+        return f"{{\\{_ACCENTS[accents]}{{{base}}}}}"
     greek = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(base, ""))
     if greek and "\u0391" <= base <= "\u03c9" and not accents:
         name = greek[2].lower().replace("lamda", "lambda")

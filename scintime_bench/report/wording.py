@@ -24,6 +24,11 @@ def in_sentence(metric: str) -> str:
     return title if title.isupper() else title[0].lower() + title[1:]
 
 
+def entry_name(entry: str, *, is_control: bool) -> str:
+    """Name an entry, and say if it is a control."""
+    return f"{entry} (control)" if is_control else entry
+
+
 def decimals(values: Iterable[float]) -> int:
     """Return the decimals that give the largest of a column three significant digits."""
     largest = max((abs(value) for value in values if pd.notna(value)), default=0)

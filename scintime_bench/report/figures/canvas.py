@@ -19,8 +19,7 @@ RANDOM_LINE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": (0,
 SETTINGS: dict[str, Any] = {
     "font.size": 7.5,
     "axes.titlesize": 8,
-    "figure.titlesize": 8.5,
-    "figure.titleweight": "bold",
+    "figure.titlesize": 9,
     "xtick.labelsize": 7,
     "ytick.labelsize": 7,
     "legend.fontsize": 7,
@@ -42,7 +41,7 @@ SETTINGS: dict[str, Any] = {
     **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
     # Names stay text, whatever dollars they hold.
     "text.parse_math": False,
-    # Journals refuse the default, Type 3.
+    # Journals refuse the default, Type 3. Each face takes long to embed, so only one is used.
     "pdf.fonttype": 42,
 }
 

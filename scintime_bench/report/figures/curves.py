@@ -1,7 +1,7 @@
 """Precision-recall curves, whole and in the early region."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -9,14 +9,13 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from scintime_bench.report.figures.canvas import RANDOM_LINE, Picture, finish, new_figure
-from scintime_bench.report.figures.looks import Looks, drawn_lines, short_label
-from scintime_bench.report.figures.scores import TITLE_WIDTH
+from scintime_bench.report.figures.looks import Looks, drawn_lines, set_title
 from scintime_bench.report.findings import Benchmark, Evidence, known
 from scintime_bench.report.summary import distinct_networks
 from scintime_bench.report.wording import listed
 
 MAX_METHODS_IN_PANEL = 6
-EARLY_SHADE = "#f6f1e1"
+EARLY_SHADE = "#f8f5ea"
 
 
 def curve_figure(benchmark: Benchmark, evidence: Evidence, looks: Looks) -> Picture | None:
@@ -33,16 +32,18 @@ def curve_figure(benchmark: Benchmark, evidence: Evidence, looks: Looks) -> Pict
     limit = known(benchmark.rows, "recall_limit").iloc[0]
     # Every curve ends with all the candidates called, at the share of them that is true.
     level = next(iter(curves.values()))["precision"].iloc[-1]
+    top = _top(curves.values(), limit)
+    note += " Precision is cut at the top of the axis." if top < 1 else ""
     figure = new_figure(0.55 + 2.15 * n_rows)
-    figure.suptitle(short_label(benchmark.name, width=TITLE_WIDTH))
+    set_title(figure, benchmark.name)
     for row, (whole, early) in enumerate(figure.subplots(n_rows, 2, squeeze=False)):
         entries = methods[row * size : (row + 1) * size] + controls
         own = {entry: curves[entry] for entry in entries}
         _draw(whole, own, looks, level=level, end=1, controls=controls)
         handles = _draw(early, own, looks, level=level, end=limit, controls=controls)
         whole.axvspan(0, limit, color=EARLY_SHADE, linewidth=0, zorder=0)
-        whole.set(ylabel="Precision")
-        early.set(facecolor=EARLY_SHADE)
+        whole.set(ylim=(0, top), ylabel="Precision")
+        early.set(ylim=(0, top), facecolor=EARLY_SHADE)
         early.tick_params(labelleft=False)
         # Labels are set afterwards, as Matplotlib drops those that start with an underscore.
         labels = [*(looks[entry].label for entry in entries), "random level"]
@@ -71,6 +72,12 @@ def _median_curve(benchmark: Benchmark, entry: str, evidence: Evidence) -> pd.Da
     return evidence.table(run_id, "precision_recall")
 
 
+def _top(curves: Iterable[pd.DataFrame], limit: float) -> float:
+    """Choose the axis's end: on a sparse truth, one lucky first edge would flatten every curve."""
+    highest = max(curve["precision"][curve["recall"] >= limit / 10].max() for curve in curves)
+    return 1.5 * highest if highest < 0.3 else 1.02
+
+
 def _draw(
     axes: Axes,
     curves: Mapping[str, pd.DataFrame],
@@ -91,7 +98,7 @@ def _draw(
             linewidth=0.7 if entry in controls else 1.1,
             zorder=2 if entry in controls else 3,
         )
-    axes.set(xlim=(0, end), ylim=(0, 1.02))
+    axes.set(xlim=(0, end))
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter("{x:g}")
     return [*handles, axes.axhline(level, **RANDOM_LINE)]

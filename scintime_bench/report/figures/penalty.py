@@ -12,13 +12,11 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 
 from scintime_bench.report.figures.canvas import (
     INK,
-    RANDOM_LINE,
     Picture,
     finish,
     new_figure,
 )
-from scintime_bench.report.figures.looks import Looks, short_label
-from scintime_bench.report.figures.scores import TITLE_WIDTH
+from scintime_bench.report.figures.looks import Looks, set_title, short_label
 from scintime_bench.report.findings import Evidence
 
 GENE_COLUMNS = ["gene", "best_penalty", "one_se_penalty"]
@@ -39,8 +37,8 @@ def penalty_figure(
         return None
     colour, used = looks[row["entry"]].colour, row.get("extras/penalty", np.nan)
     figure = new_figure(4.3)
-    title = f"{row['entry']} on {row['dataset']}, seed {row['seed']}"
-    figure.suptitle(short_label(title, width=TITLE_WIDTH))
+    title = f"{row['method']} on {row['dataset']}, seed {row['seed']}"
+    set_title(figure, title)
     (best, one_se), (every, single) = figure.subplots(2, 2)
     _histogram(best, genes["best_penalty"], colour, mode=row["extras/penalty_best_mode"])
     _histogram(one_se, genes["one_se_penalty"], colour, mode=row.get("extras/penalty_one_se_mode"))
@@ -58,7 +56,8 @@ def penalty_figure(
         every.legend(loc="best")
     caption = (
         f"Above, the cross-validated penalties of {len(genes):,} genes, without those over three "
-        f"times the 90th percentile. Below, the held-out error of up to {MAX_CURVES} genes, and "
+        f"times the 90th percentile. Below, the held-out error of up to {MAX_CURVES} genes, "
+        "relative to that at the largest penalty, and "
         "of the gene with the median penalty, ± one standard error."
     )
     return finish(figure, stem=f"penalty-{stem}", title="Penalty search", caption=caption)
@@ -83,7 +82,7 @@ def _all_curves(axes: Axes, curves: pd.DataFrame, colour: str) -> None:
         penalties, errors = curve["penalty"].to_numpy(), curve["error"].to_numpy()
         paths.append(np.column_stack([penalties, errors / (errors[penalties.argmax()] or 1)]))
     axes.add_collection(LineCollection(paths, colors=colour, linewidths=0.5, alpha=0.35))
-    axes.set(ylabel="Error / error with no regulator", ylim=(0, 1.4))
+    axes.set(ylabel="Relative error", ylim=(0, 1.4))
 
 
 def _one_curve(axes: Axes, curve: pd.DataFrame, gene: pd.Series, colour: str) -> None:
@@ -92,9 +91,8 @@ def _one_curve(axes: Axes, curve: pd.DataFrame, gene: pd.Series, colour: str) ->
         penalties, errors - spread, errors + spread, color=colour, alpha=0.25, linewidth=0
     )
     axes.plot(penalties, errors, color=colour, linewidth=1.1)
-    axes.axvline(gene["best_penalty"], label="least error", **RANDOM_LINE)
-    axes.axvline(
-        gene["one_se_penalty"], label="one standard error", **RANDOM_LINE | {"linestyle": ":"}
-    )
-    axes.set(ylabel=short_label(f"Mean squared error of {gene['gene']}", width=30))
+    mark: dict[str, Any] = {"color": INK, "linewidth": 0.8}
+    axes.axvline(gene["best_penalty"], linestyle="--", label="least error", **mark)
+    axes.axvline(gene["one_se_penalty"], linestyle=":", label="one standard error", **mark)
+    axes.set(ylabel=short_label(f"Error of {gene['gene']}", width=24))
     axes.legend(loc="best")

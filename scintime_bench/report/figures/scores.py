@@ -1,6 +1,7 @@
 """A benchmark's scores: beside the random level, and against runtime."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,11 +17,14 @@ from scintime_bench.report.figures.canvas import (
     finish,
     new_figure,
 )
-from scintime_bench.report.figures.looks import Looks, drawn_lines, row_height_in, short_label
+from scintime_bench.report.figures.looks import (
+    Looks,
+    drawn_lines,
+    row_height_in,
+    set_title,
+)
 from scintime_bench.report.findings import Benchmark, Line, known, outcome
-from scintime_bench.report.wording import TITLES, in_sentence
-
-TITLE_WIDTH = 85
+from scintime_bench.report.wording import TITLES
 
 
 def score_figure(benchmark: Benchmark, looks: Looks) -> Picture:
@@ -28,7 +32,7 @@ def score_figure(benchmark: Benchmark, looks: Looks) -> Picture:
     lines, note = drawn_lines(benchmark.lines)
     labels = [looks[line["entry"]].label for line in lines]
     figure = new_figure(0.9 + row_height_in(labels) * len(lines))
-    figure.suptitle(short_label(benchmark.name, width=TITLE_WIDTH))
+    set_title(figure, benchmark.name)
     widths = [1.5] + [1.0] * (len(benchmark.metrics) - 1)
     panels = figure.subplots(1, len(widths), width_ratios=widths)
     for axes, metric in zip(panels, benchmark.metrics, strict=True):
@@ -57,9 +61,7 @@ def score_figure(benchmark: Benchmark, looks: Looks) -> Picture:
     panels[0].set_yticks(range(len(lines)), labels)
     panels[0].tick_params(axis="y", length=0)
     _mark_unscored(panels[0], lines)
-    caption = (
-        "Mean ± sd over seeds, with the controls in greys. The dashed line is the random level"
-    )
+    caption = "Mean ± sd over seeds. The dashed line is the random level"
     if len(low := known(benchmark.rows, "null_low")):
         high = known(benchmark.rows, "null_high")
         panels[0].axvspan(low.median(), high.median(), color=FAINT, linewidth=0, zorder=0)
@@ -79,7 +81,6 @@ def _mark_unscored(axes: Axes, lines: Sequence[Line]) -> None:
                 transform=axes.get_yaxis_transform(),
                 ha="right",
                 va="center",
-                style="italic",
                 color=GREY,
                 size=7,
                 bbox={"facecolor": "white", "edgecolor": "none", "pad": 1},
@@ -93,8 +94,8 @@ def runtime_figure(benchmark: Benchmark, looks: Looks) -> Picture | None:
     if not any(line["runtime_s"] > 0 for line in lines):
         return None
     labels = [looks[line["entry"]].label + _absence(line) for line in lines]
-    figure = new_figure(max(2.8, 0.8 + 0.92 * row_height_in(labels) * len(lines)))
-    figure.suptitle(short_label(benchmark.name, width=TITLE_WIDTH))
+    figure = new_figure(max(2.8, 0.7 + 1.1 * row_height_in(labels) * len(lines)))
+    set_title(figure, benchmark.name)
     axes = figure.subplots()
     axes.axhline(benchmark.random_level(benchmark.lead), **RANDOM_LINE)
     axes.set(xscale="log", xlabel="Runtime (s)", ylabel=TITLES[benchmark.lead])
@@ -115,7 +116,7 @@ def runtime_figure(benchmark: Benchmark, looks: Looks) -> Picture | None:
     axes.autoscale_view(scalex=False)
     _label_margin(axes, lines, labels, looks)
     caption = (
-        f"Mean {in_sentence(benchmark.lead)} ± sd against mean runtime, on a log scale. The dashed "
+        f"{TITLES[benchmark.lead]} (mean ± sd) against mean runtime, on a log scale. The dashed "
         f"line is the random level. A method with no measured runtime has no point.{note}"
     )
     title = "Accuracy against runtime"
@@ -133,7 +134,11 @@ def _label_margin(axes: Axes, lines: Sequence[Line], labels: Sequence[str], look
     low, high = axes.get_ylim()
     for place, (line, label) in enumerate(zip(lines, labels, strict=True)):
         look, height = looks[line["entry"]], 1 - (place + 0.5) / len(lines)
-        margin = {"transform": axes.transAxes, "clip_on": False, "color": look.colour}
+        margin: dict[str, Any] = {
+            "transform": axes.transAxes,
+            "clip_on": False,
+            "color": look.colour,
+        }
         if line["n"]:
             start = (line["score"] - low) / (high - low)
             axes.plot([1, 1.09], [start, height], linewidth=0.4, alpha=0.45, **margin)

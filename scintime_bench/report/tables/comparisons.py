@@ -19,8 +19,6 @@ from scintime_bench.report.tables.table import (
 )
 from scintime_bench.report.wording import MISSING, format_p, in_sentence, listed
 
-MIN_DATASETS_FOR_WILCOXON = 6
-
 
 def seed_table(findings: Findings) -> Table | None:
     """List Welch's tests between the pairs of entries that have seed noise to measure."""
@@ -42,7 +40,7 @@ def seed_table(findings: Findings) -> Table | None:
         "* p < 0.05. This is seed noise only: it says nothing about other data." + cut_note(data)
     )
     header = ["Benchmark", "Higher", "Lower", "Difference", "p (Holm)"]
-    title = "Differences beyond seed noise"
+    title = "Differences over seeds"
     return Table("seed-noise", title, caption, header, "lllrr", [cells], data)
 
 
@@ -54,8 +52,9 @@ def describe_ranking(ranking: Ranking) -> str:
     )
     if pd.notna(ranking.friedman_p):
         text += f" Friedman's test: {format_p(ranking.friedman_p, prefix=True)}."
-    if ranking.n_datasets < MIN_DATASETS_FOR_WILCOXON:
-        text += " With under six datasets, Wilcoxon's test cannot tell any two methods apart."
+    # This is the adjusted p-value of a method that beats another on every dataset.
+    if len(ranking.pairs) * 2.0 ** (1 - ranking.n_datasets) >= ALPHA:
+        text += " These are too few datasets for Wilcoxon's test to tell any two methods apart."
     if ranking.left_out:
         text += f" Left out, as not run on all: {listed(ranking.left_out, limit=10)}."
     return text

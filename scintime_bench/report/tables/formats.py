@@ -1,5 +1,6 @@
 """Write a table as booktabs LaTeX, Markdown or CSV."""
 
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
@@ -11,7 +12,7 @@ from scintime_bench.report.tables.table import Cell, Table
 MAX_FLOAT_HEIGHT = 44
 """In lines of text. A float cannot break across pages, so a longer table is continued."""
 MAX_FLOAT_COLUMNS = 8
-WRAP_AT = 40
+WRAP_AT = 34
 """Characters. Longer text goes in a paragraph column, of about this width."""
 _MARKS = {"*": "*", "†": r"\dagger", "‡": r"\ddagger", "§": r"\S"}
 
@@ -56,6 +57,7 @@ def to_latex(table: Table) -> str:
     captions += [rf"\caption{{{title}, continued.}}"] * (len(parts) - 1)
     floats = [
         f"\\begin{{table}}[htbp]\n\\centering\n{caption}\n\\smallskip\\small\n"
+        "\\setlength{\\tabcolsep}{4pt}\n"
         "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n"
         f"{part}}}\n\\end{{table}}\n"
         for caption, part in zip(captions, parts, strict=True)
@@ -80,7 +82,7 @@ def _pages(table: Table) -> Iterator[list[Sequence[Cell] | None]]:
 
 def _tabular(table: Table, page: Sequence[Sequence[Cell] | None], columns: Sequence[int]) -> str:
     wrapped = {i for i in columns if any(line and len(line[i].text) > WRAP_AT for line in page)}
-    sides = "".join("p{19em}" if i in wrapped else table.alignment[i] for i in columns)
+    sides = "".join("p{16em}" if i in wrapped else table.alignment[i] for i in columns)
     header = [_latex_title(table.header[i], table.alignment[i]) for i in columns]
     lines = [
         rf"\begin{{tabular}}{{{sides}}}",
@@ -109,8 +111,10 @@ def _latex_title(title: str, side: str) -> str:
 def _latex_cell(cell: Cell, *, is_wrapped: bool) -> str:
     text = escape.latex(cell.text)
     if is_wrapped:
-        text = text.replace(r"\_", r"\_\allowbreak{}").replace("/", r"/\allowbreak{}")
+        text = re.sub(r"(\\_|[/,])(?=\w)", r"\1\\allowbreak{}", text)
         return rf"\parbox[t]{{\linewidth}}{{\raggedright {text}\strut}}"
+    if cell.value is not None:
+        text = text.replace(r" $\pm$ ", r"\,$\pm$\,")
     if cell.bold:
         text = rf"\textbf{{{text}}}"
     elif cell.tone == "problem":

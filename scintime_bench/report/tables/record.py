@@ -58,7 +58,7 @@ def _sweeps(findings: Findings) -> Table:
     lines = [
         (
             sweep["sweep_id"],
-            sweep["name"],
+            sweep["name"].replace(",", ", "),
             f"{sweep['started']:%Y-%m-%d %H:%M}",
             f"{n_used.get(sweep['sweep_id'], 0)} of {sweep['n_planned']}",
         )

@@ -56,14 +56,14 @@ def score_table(benchmark: Benchmark) -> Table:
         )
     level = [Cell("Random level"), *(column[-1] for column in columns), Cell(""), Cell("")]
     caption = (
-        "Mean ± sd over n distinct networks; a deterministic method has n = 1. "
+        "Mean ± sd over n distinct networks; a deterministic method has only one. "
         f"The best is in bold. {_explain_marks(lines)}A dash marks a missing value."
     )
     header = ["Method", *(TITLES[metric] for metric in metrics), "Runtime (s)", "n"]
     stem, title = f"scores-{benchmark.stem}", f"Scores on {benchmark.name}"
     alignment = "l" * (1 + len(metrics)) + "rl"
     blocks = [methods, controls, [level]]
-    return Table(stem, title, caption, header, alignment, blocks, _score_data(benchmark, metrics))
+    return Table(stem, title, caption, header, alignment, blocks, _score_data([benchmark]))
 
 
 def score_cells(benchmark: Benchmark, metric: str, *, with_sd: bool = True) -> list[Cell]:
@@ -97,27 +97,16 @@ def _explain_marks(lines: Sequence[Line]) -> str:
     return meanings and f"Marks: {meanings}. "
 
 
-def _score_data(benchmark: Benchmark, metrics: Sequence[str]) -> pd.DataFrame:
-    numbers = [name for m in metrics for name in (m, f"{m}_sd", f"random_{m}")]
-    columns = [
-        "benchmark",
-        "entry",
-        "control",
-        "status",
-        "n",
-        *numbers,
-        "runtime_s",
-        "best",
-        *MARKS,
+def _score_data(benchmarks: Sequence[Benchmark]) -> pd.DataFrame:
+    metrics = dict.fromkeys(metric for benchmark in benchmarks for metric in benchmark.metrics)
+    numbers = [name for metric in metrics for name in (metric, f"{metric}_sd", f"random_{metric}")]
+    columns = ["benchmark", "entry", "control", "status", "n", *numbers, "runtime_s", "best"]
+    lines = [
+        {**line, "status": outcome(line) or "done", "best": cell.bold}
+        for benchmark in benchmarks
+        for line, cell in zip(benchmark.lines, score_cells(benchmark, benchmark.lead), strict=False)
     ]
-    cells = score_cells(benchmark, benchmark.lead)
-    return pd.DataFrame(
-        [
-            {**line, "status": outcome(line) or "done", "best": cell.bold}
-            for line, cell in zip(benchmark.lines, cells, strict=False)
-        ],
-        columns=columns,
-    )
+    return pd.DataFrame(lines, columns=[*columns, *MARKS])
 
 
 def overview_table(findings: Findings) -> Table:
@@ -140,8 +129,8 @@ def overview_table(findings: Findings) -> Table:
     ]
     leads = listed(dict.fromkeys(in_sentence(benchmark.lead) for benchmark in benchmarks))
     marks = _explain_marks([line for benchmark in benchmarks for line in benchmark.lines])
-    caption = f"Mean {leads} over seeds. The best on each benchmark is in bold. {marks}".strip()
-    data = pd.concat([_score_data(one, one.metrics) for one in benchmarks], ignore_index=True)
+    caption = f"Means of {leads} over seeds, with each column's best in bold. {marks}".strip()
+    data = _score_data(benchmarks)
     header = ["Method", *(benchmark.name for benchmark in benchmarks)]
     return Table("overview", "All benchmarks", caption, header, "l" * len(header), blocks, data)
 

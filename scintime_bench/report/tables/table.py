@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from scintime_bench.report.wording import MISSING, format_p
+from scintime_bench.report.wording import MISSING, entry_name, format_p
 
 MAX_LINES = 300
 """Of a table that grows with the square of the entries. Its CSV has all."""
@@ -45,7 +45,7 @@ class Table:
 
 def entry_cell(entry: str, *, is_control: bool = False) -> Cell:
     """Name an entry."""
-    return Cell(f"{entry} (control)" if is_control else entry, entry=entry)
+    return Cell(entry_name(entry, is_control=is_control), entry=entry)
 
 
 def number_cell(value: float, style: str = ".3f") -> Cell:

@@ -84,7 +84,7 @@ def verdict_table(benchmark: Benchmark) -> Table:
     ]
     columns = ["benchmark", "entry", "control", "score", "problems", *QUESTIONS]
     columns += ["p_random", "p_within_regulator", "best_control", "margin", "p_control"]
-    caption = f"{MEANINGS} The margin is over the best control."
+    caption = f"{MEANINGS} The p-values are adjusted, and the margin is over the best control."
     if any(line[1].marks for line in cells):
         caption += " § Some seeds gave no network."
     header = ["Method", TITLES[benchmark.lead], *QUESTIONS.values()]
