@@ -5,8 +5,7 @@ from scintime_bench.api.export import write_network
 from scintime_bench.api.in_memory import infer, score, stability
 from scintime_bench.api.listing import list_options
 from scintime_bench.api.loading import load_dataset, load_gold_standard
-from scintime_bench.api.reporting import load_scores
-from scintime_bench.api.reporting import report as write_report
+from scintime_bench.api.reporting import load_scores, write_report
 from scintime_bench.api.sweeps import benchmark
 from scintime_bench.api.verification import verify
 from scintime_bench.core.dataset import Dataset

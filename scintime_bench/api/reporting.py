@@ -20,11 +20,11 @@ def load_scores(
     tracking_uri: str | None = None,
     tracking_experiment: str = "scintime-bench",
 ) -> pd.DataFrame:
-    """Return a line per logged row, as `benchmark` returned it. `sweeps` is as for `report`."""
+    """Return a line per logged row, as `benchmark` returned it. `sweeps` is as in `write_report`."""
     return _read(results, _listed(sweeps), tracking_uri, tracking_experiment).scores()
 
 
-def report(
+def write_report(
     results: str | PathLike[str] = "results",
     *,
     sweeps: Sequence[str] | None = None,
@@ -39,7 +39,7 @@ def report(
     """
     # Imported here so that the other functions start without them.
     from scintime_bench.report.findings import Evidence
-    from scintime_bench.report.write import write_report
+    from scintime_bench.report.write import write_files
 
     wanted = _listed(sweeps)
     logged = _read(results, wanted, tracking_uri, tracking_experiment)
@@ -47,7 +47,7 @@ def report(
     if output is None:
         name = "all" if "all" in wanted else _folder_name(list(evidence.sweeps["sweep_id"]))
         output = Path(results, "reports", name)
-    return write_report(evidence, Path(output))
+    return write_files(evidence, Path(output))
 
 
 def _read(

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from scintime_bench.api.loading import dataset_choice, gold_standard_choice
-from scintime_bench.api.reporting import report
+from scintime_bench.api.reporting import write_report
 from scintime_bench.core.errors import require
 from scintime_bench.core.parallel import count_threads
 
@@ -94,7 +94,7 @@ def benchmark(
 
 def _write_report(results: str | PathLike[str], sweep_id: str, settings: "SweepSettings") -> None:
     try:
-        page = report(
+        page = write_report(
             results,
             sweeps=[sweep_id],
             tracking_uri=settings.tracking_uri,

@@ -77,8 +77,8 @@ def announce_costs(jobs: Iterable[Job], *, n_threads: int, memory_gb: float | No
         require(
             estimate.memory_gb <= available,
             f"{title} needs about {estimate.memory_gb:,.1f} GB of memory, but there are "
-            f"{available:,.1f}. Keep fewer genes with dataset.n_variable_genes=N, list --regulators, "
-            "or overrule the estimate with memory_gb=N.",
+            f"{available:,.1f}. Keep fewer genes with dataset.n_variable_genes=N, "
+            "list --regulators, or overrule the estimate with memory_gb=N.",
         )
         runtime_s = (estimate.cpu_time_s or 0) / n_threads
         if runtime_s > WORTH_SAYING_S or estimate.memory_gb > WORTH_SAYING_GB:

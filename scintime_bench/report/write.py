@@ -21,7 +21,7 @@ MANIFEST = ".written.json"
 """The hash of each file that the last report wrote."""
 
 
-def write_report(evidence: Evidence, folder: Path) -> Path:
+def write_files(evidence: Evidence, folder: Path) -> Path:
     """Write the page, tables, figures, methods paragraph and references; return the page's path."""
     files = _files(gather(find(evidence)))
     try:

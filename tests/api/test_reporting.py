@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import scintime_bench as sb
-from scintime_bench.api.reporting import load_scores, report
+from scintime_bench.api.reporting import load_scores, write_report
 from scintime_bench.tracking import read, sweep_log
 
 QUICK = ("dataset.n_genes=12", "controls=[]", "n_permutations=19", "report=false")
@@ -60,30 +60,30 @@ def test_an_interrupted_sweep_reports_from_a_moved_folder(results, monkeypatch):
         with pytest.raises(KeyboardInterrupt):
             sweep(methods)
     moved = results.rename(results.with_name("moved here"))
-    page = report(moved)
+    page = write_report(moved)
     assert page == moved / "reports" / load_scores(moved)["sweep_id"][0][:8] / "index.html"
     assert "it has logged 1 of its 2 rows" in page.read_text("utf-8")
     assert len(list(page.parent.glob("figures/precision-recall-*"))) == 2
     assert not results.exists()
 
     shutil.rmtree(moved / "artifacts")
-    page = report(moved, output="elsewhere")
+    page = write_report(moved, output="elsewhere")
     assert not list(page.parent.glob("figures/precision-recall-*"))
     assert "pearson" in (page.parent / "tables" / "overview.md").read_text("utf-8")
 
 
 def test_reading_creates_no_store(workspace):
     with pytest.raises(sb.InputError, match="holds no MLflow store"):
-        report()
+        write_report()
     with pytest.raises(sb.InputError, match="There is no MLflow store"):
-        report(tracking_uri="sqlite:///typo.db")
+        write_report(tracking_uri="sqlite:///typo.db")
     assert list(workspace.iterdir()) == []
 
 
 def test_reading_creates_no_experiment(results):
     for _ in range(2):
         with pytest.raises(sb.InputError, match="has no experiment 'scintime-bench'"):
-            report()
+            write_report()
     assert not (results / "reports").exists()
 
 

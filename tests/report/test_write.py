@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 from report_cases import AWKWARD, awkward, evidence, pdf_text, program, runs, squeezed
 
 from scintime_bench.core.errors import InputError
-from scintime_bench.report.write import write_report
+from scintime_bench.report.write import write_files
 
 BROWSER_FLAGS = [
     "--disable-gpu",
@@ -26,7 +26,7 @@ BROWSER_FLAGS = [
 def folder(tmp_path_factory):
     # Under these settings of a user's, the figures would need TeX and would read names as code.
     with matplotlib.rc_context({"text.usetex": True}):
-        page = write_report(awkward(), tmp_path_factory.mktemp("report"))
+        page = write_files(awkward(), tmp_path_factory.mktemp("report"))
         assert matplotlib.rcParams["text.usetex"]
     return page.parent
 
@@ -136,7 +136,7 @@ def all_failed(dataset="d"):
 
 
 def test_a_sweep_in_which_everything_failed_is_reported(tmp_path):
-    page = write_report(all_failed(), tmp_path).read_text("utf-8")
+    page = write_files(all_failed(), tmp_path).read_text("utf-8")
     assert "Nothing was scored." in page
     assert "a said no" in page
     assert "timedout" in pdf_text(tmp_path / "figures" / "heat-map.pdf")
@@ -147,18 +147,18 @@ def test_protocols_and_a_failed_benchmark_share_a_report(tmp_path):
         runs("a", ["failed"], dataset="lost"),
         runs("a", [0.4], protocol="singe", overrides={"protocol": "singe"}),
     )
-    page = write_report(mixed, tmp_path).read_text("utf-8")
+    page = write_files(mixed, tmp_path).read_text("utf-8")
     assert "Not tested against random. No control was scored." in page
     assert "Early AUPRC" in page
     assert "deshpande2022" in (tmp_path / "references.bib").read_text("utf-8")
 
 
 def test_a_new_report_replaces_only_its_own_unchanged_files(tmp_path):
-    write_report(all_failed("old"), tmp_path)
+    write_files(all_failed("old"), tmp_path)
     (tmp_path / "tables" / "notes.txt").write_text("mine")
     edited = tmp_path / "tables" / "scores-old-against-truth.tex"
     edited.write_text("edited")
-    write_report(all_failed("new"), tmp_path)
+    write_files(all_failed("new"), tmp_path)
     assert list(tmp_path.glob("tables/*-old-*")) == [edited]
     assert (tmp_path / "tables" / "notes.txt").read_text() == "mine"
     assert "Benchmark on new" in (tmp_path / "index.html").read_text("utf-8")
@@ -167,7 +167,7 @@ def test_a_new_report_replaces_only_its_own_unchanged_files(tmp_path):
 def test_a_users_file_is_not_overwritten(tmp_path):
     (tmp_path / "references.bib").write_text("mine")
     with pytest.raises(InputError, match=r"overwrite your own or edited 'references\.bib'"):
-        write_report(all_failed(), tmp_path)
+        write_files(all_failed(), tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
     with pytest.raises(InputError, match="Cannot write the report"):
-        write_report(all_failed(), tmp_path / "references.bib")
+        write_files(all_failed(), tmp_path / "references.bib")
