@@ -20,7 +20,7 @@ def load_scores(
     tracking_uri: str | None = None,
     tracking_experiment: str = "scintime-bench",
 ) -> pd.DataFrame:
-    """Return a line per logged row, as `benchmark` returned it. `sweeps` is as in `write_report`."""
+    """Return the logged rows, as `benchmark` returned them. `sweeps` is as in `write_report`."""
     return _read(results, _listed(sweeps), tracking_uri, tracking_experiment).scores()
 
 
