@@ -20,15 +20,12 @@ def format_summary(summary: pd.DataFrame) -> str:
         rows.insert(n_above, ["(random level)", *(f"{level:.3f}" for level in levels), "", "", ""])
         header = ["method", *metrics, "runtime_s", "n", ""]
         tables.append(f"{benchmark}\n{format_columns([header, *rows])}")
-    return (
-        "\n\n".join(tables)
-        + "\n\nMean ± sd over n seeds; a deterministic method has n = 1. * marks a control."
-    )
+    return "\n\n".join(tables) + "\n\nMean ± sd over n seeds; a deterministic method has n = 1."
 
 
 def _entry_cells(entry: Mapping[Any, Any], metrics: Sequence[str]) -> list[str]:
     return [
-        entry["entry"] + (" *" if entry["control"] else ""),
+        entry["entry"] + (" (control)" if entry["control"] else ""),
         *(format_mean(entry[name], entry[f"{name}_sd"]) for name in metrics),
         "-" if pd.isna(entry["runtime_s"]) else f"{entry['runtime_s']:.2f}",
         str(entry["n"]),

@@ -37,8 +37,8 @@ def test_run_prints_means_over_seeds_with_the_controls_and_the_random_level(cli,
     random = rows.loc[rows["method"] == "random", "average_precision"]
     lines = {line.split("  ")[0]: line for line in ran.out.splitlines()}
     assert ran.code == 0
-    assert f"{random.mean():.3f} ± {random.std():.3f}" in lines["random *"]
-    assert "±" not in lines["pearson *"]
+    assert f"{random.mean():.3f} ± {random.std():.3f}" in lines["random (control)"]
+    assert "±" not in lines["pearson (control)"]
     assert f"{rows['random_average_precision'][0]:.3f}" in lines["(random level)"]
 
 
