@@ -3,6 +3,7 @@ sweep:
   protocol: beeline
   method: [genie3, grnboost2, ppcor, leap, pidc, sincerities, scode_legacy]
   method.params.max_p_value: 0.01
+  method.params.paired_stop: true
 arms:
   # GSD's replicates 8 and 9 repeat 0 and 1.
   - dataset: beeline_gsd

@@ -12,6 +12,7 @@ from scintime_bench.methods import _published, genie3, grnboost2
 from scipy.spatial.distance import cdist, pdist
 from sklearn.tree import DecisionTreeRegressor
 
+import scintime_bench as sb
 from scintime_bench.algorithms.seeds import gene_seed
 from scintime_bench.algorithms.trees import boosting, forest
 from scintime_bench.algorithms.trees.importances import tree_importances
@@ -197,7 +198,7 @@ def test_boosting_stops_where_arboretos_monitor_would_on_the_same_losses():
         work = make_workspace(200, np.arange(1, 6), n_tried=1, seed=0)
         residuals, nodes = response.copy(), np.zeros((15, 4), np.int64)
         n_grown = boosting._boost(
-            ranked, work, residuals, 20, n_trees, nodes, np.zeros(25), np.zeros(6)
+            ranked, work, residuals, 20, n_trees, nodes, np.zeros(25), np.zeros(6), False
         )
         return n_grown, work.cells[:20], residuals
 
@@ -207,6 +208,15 @@ def test_boosting_stops_where_arboretos_monitor_would_on_the_same_losses():
     model = SimpleNamespace(oob_improvement_=-np.diff(losses))
     stops = [core.EarlyStopMonitor()(tree, model, None) for tree in range(n_grown)]
     assert stops == [False] * (n_grown - 1) + [True]
+
+
+def test_the_paired_stop_gives_the_network_that_beeline_published(public_data):
+    folder = public_data / "Murali-group/Beeline/outputs/Synthetic/dyn-BFC/dyn-BFC_2000_0"
+    theirs = pd.read_table(folder / "GRNBOOST2/rankedEdges.csv", index_col=[0, 1])["EdgeWeight"]
+    network = sb.infer("grnboost2", "beeline_dyn_bfc", paired_stop=True)
+    ours = network.to_frame().stack().reindex(theirs.index)
+    assert spearmanr(ours, theirs).statistic > 0.95
+    assert ours.sum() == pytest.approx(theirs.sum(), rel=0.15)
 
 
 @each_method

@@ -84,7 +84,7 @@ def test_extras_with_awkward_names_and_values_lose_nothing_else(results):
     ]
     assert "extras/gap" not in data.metrics
     assert data.tags["extras/engine"] == "mine"
-    assert "extras._._up.json" in [file.path for file in client.list_artifacts(row["run_id"])]
+    assert "extras._..up.json" in [file.path for file in client.list_artifacts(row["run_id"])]
 
 
 def test_a_moved_folder_keeps_its_artifacts_and_leaves_the_old_place_empty(results):

@@ -27,12 +27,19 @@ N_INNER_NODES = 2**DEPTH - 1
 
 
 def boosting_importances(
-    ranked: Ranked, response: np.ndarray, candidates: np.ndarray, *, n_trees: int, seed: int
+    ranked: Ranked,
+    response: np.ndarray,
+    candidates: np.ndarray,
+    *,
+    n_trees: int,
+    seed: int,
+    paired: bool = False,
 ) -> np.ndarray:
     """Return each regulator's share of all the fall in squared error, times the trees grown.
 
-    scikit-learn's out-of-bag improvement is the previous tree's loss on the cells that it left
-    out, less this tree's on its own. So a window's sum is the difference of two losses.
+    A tree's out-of-bag improvement is a loss before it, less its own on the cells that it left out.
+    Today's scikit-learn takes the previous tree's loss, on other cells. If `paired`, both losses
+    are on the same cells, as when GRNBoost2 was published.
     """
     n_cells = len(response)
     n_tried = int(REGULATOR_FRACTION * len(candidates))
@@ -47,6 +54,7 @@ def boosting_importances(
         np.zeros((2 * N_INNER_NODES + 1, 4), np.int64),
         np.zeros(STOP_WINDOW),
         gains,
+        paired,
     )
     return n_grown * gains / (gains.sum() or 1.0)
 
@@ -59,21 +67,26 @@ def _boost(
     n_left_out: int,
     n_trees: int,
     nodes: np.ndarray,
-    losses: np.ndarray,
+    improvements: np.ndarray,
     gains: np.ndarray,
+    paired: bool,
 ) -> int:
     """Fit trees to `residuals` until the early stop, and return how many."""
+    before = 0.0
     for n_grown in range(1, n_trees + 1):
         for n_drawn in range(n_left_out):
             draw_next(work.random_state, work.cells, n_drawn)
         left_out = work.cells[:n_left_out]
-        if n_grown == 1:
-            losses[0] = _squared_error(residuals, left_out)
+        if paired or n_grown == 1:
+            before = _squared_error(residuals, left_out)
         _fit_tree(ranked, work, residuals, n_left_out, nodes, gains)
         loss = _squared_error(residuals, left_out)
-        if n_grown >= STOP_WINDOW and loss > losses[n_grown % STOP_WINDOW]:
+        improvements[n_grown % STOP_WINDOW], before = before - loss, loss
+        total = 0.0
+        for place in range(STOP_WINDOW):
+            total += improvements[place]
+        if n_grown >= STOP_WINDOW and total < 0:
             return n_grown
-        losses[n_grown % STOP_WINDOW] = loss
     return n_trees
 
 

@@ -16,14 +16,18 @@ from scintime_bench.core.errors import require
 from scintime_bench.core.network import Network
 from scintime_bench.core.parallel import spread
 
-ENSEMBLES = {"RF": forest_importances, "GBM": boosting_importances}
+ENSEMBLES: dict[str, Callable[..., np.ndarray]] = {
+    "RF": forest_importances,
+    "GBM": boosting_importances,
+    "paired GBM": partial(boosting_importances, paired=True),
+}
 
 
 def tree_importances(
     predictors: pd.DataFrame,
     targets: pd.DataFrame,
     *,
-    ensemble: Literal["RF", "GBM"],
+    ensemble: Literal["RF", "GBM", "paired GBM"],
     engine: Literal["numba", "arboreto"],
     n_trees: int,
     seed: int,
@@ -38,6 +42,7 @@ def tree_importances(
     if engine == "numba":
         fit = partial(ENSEMBLES[ensemble], rank_regulators(predictors.to_numpy()))
     else:
+        require(ensemble != "paired GBM", "paired_stop=true needs engine=numba.")
         # arboreto imports Dask, which is slow.
         from scintime_bench.algorithms.trees.reference import arboreto_importances
 
