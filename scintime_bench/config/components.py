@@ -101,7 +101,7 @@ def dataset_component(value: object, options: Options) -> Component:
     if isinstance(value, Dataset):
         return _dataset_in_memory(value)
     name, node = read_option(options, "dataset", value, _dataset_files)
-    about, values = split_about({"source": "table"} | node, "source", "gold_standard", "model")
+    about, values = split_about({"source": "table"} | node, "source", "gold_standard")
     source = pick("dataset source", about["source"], SOURCES | PUBLIC_SOURCES)
     own = setting_parameters(source)
 
@@ -111,13 +111,19 @@ def dataset_component(value: object, options: Options) -> Component:
         bound = partial(source, **{key: settings[key] for key in own})
         return load_source(name, bound, selection, **common)
 
-    parameters = setting_parameters(source, load_source, Selection)
+    parameters = setting_parameters(source, load_source, Selection, _describe_replicate)
     return _component(name, parameters, values, make, group="dataset", about=about)
+
+
+def _describe_replicate(*, model: str | None = None) -> None:
+    """Declare the setting that names what a dataset replicates. Only the statistics read it."""
 
 
 def _split_selection(settings: Node) -> tuple[Selection, Node]:
     chosen = {key: settings[key] for key in setting_parameters(Selection)}
-    return Selection(**chosen), {key: value for key, value in settings.items() if key not in chosen}
+    return Selection(**chosen), {
+        key: value for key, value in settings.items() if key not in (*chosen, "model")
+    }
 
 
 def _dataset_files(path: Path) -> Node:
@@ -136,7 +142,9 @@ def _dataset_in_memory(dataset: Dataset) -> Component:
         rest["markers"] = tuple(translate(rest["markers"], dataset.aliases))
         return select(replace(dataset, name=name, **rest), selection), None
 
-    parameters = {key: common[key] for key in values} | setting_parameters(Selection)
+    parameters = {key: common[key] for key in values} | setting_parameters(
+        Selection, _describe_replicate
+    )
     return _component(dataset.name, parameters, values, make, group="dataset", about={})
 
 

@@ -33,6 +33,8 @@ DESCRIBE = {
     "method": method_component,
 }
 SCORING = signature(Scoring).parameters
+UNLABELLED = ("n_permutations", "views", "dataset.model", "dataset.orient_by")
+"""Settings that change no headline score, and so must not tell rows apart."""
 MEMBERS_KEY = "method.params.methods"
 
 
@@ -83,9 +85,9 @@ class Composer:
         )
         own = flatten(self._component("method", assignment["method"]).settings, "method.")
         defaults = {key: own[key] for key in draft.applied if key in own}
-        row = Row(
-            *parts, inference.method.name in controls, plain(draft.applied), plain(defaults), config
-        )
+        overrides = {key: item for key, item in draft.applied.items() if key not in UNLABELLED}
+        is_control = inference.method.name in controls
+        row = Row(*parts, is_control, plain(overrides), plain(defaults), config)
         return self._shared.setdefault(parts, row)
 
     def _inference(self, value: object, draft: _Draft, *, within: tuple[object, ...]) -> Inference:
@@ -154,8 +156,7 @@ class Composer:
                 parent[name] = (
                     literal(str(override)) if isinstance(override, PathLike) else override
                 )
-                if key != "dataset.orient_by":
-                    draft.applied[key] = override
+                draft.applied[key] = override
         settings = _resolve(node, draft.config, component.name)[group]
         draft.config[group] = {"name": component.name, **component.about, **settings}
         identity = (component, digest(settings))

@@ -83,9 +83,8 @@ def announce_costs(jobs: Iterable[Job], *, n_threads: int, memory_gb: float | No
         runtime_s = (estimate.cpu_time_s or 0) / n_threads
         if runtime_s > WORTH_SAYING_S or estimate.memory_gb > WORTH_SAYING_GB:
             time = "an unknown time" if estimate.cpu_time_s is None else _duration(runtime_s)
-            lines[
-                f"{title}: a run should take roughly {time} and {max(estimate.memory_gb, 0.1):.1f} GB."
-            ] = None
+            memory = f"{max(estimate.memory_gb, 0.1):.1f} GB"
+            lines[f"{title}: a run should take roughly {time} and {memory}."] = None
     for line in lines:
         logger.info("%s", line)
 

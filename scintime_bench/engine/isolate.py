@@ -52,9 +52,12 @@ def start_worker(n_threads: int) -> Iterator[Connection]:
             # Ctrl-C reaches the driver alone, which then closes the connection.
             start_new_session=True,
         )
-    with process, ours:
-        ours.send(sys.path)
-        yield ours
+    try:
+        with ours:
+            ours.send(sys.path)
+            yield ours
+    finally:
+        process.wait()
 
 
 def run_isolated(

@@ -1,7 +1,7 @@
 """Scores over seeds: a line for each method in each setting."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
@@ -15,8 +15,8 @@ FILE_KEYS = ["dataset.pseudotime", "dataset.regulators", "dataset.metadata"]
 def with_labels(scores: pd.DataFrame) -> pd.DataFrame:
     """Add `benchmark`, naming what a row is scored on, and `entry`, naming what competes.
 
-    An entry's name holds the method's changed settings, apart from those that only follow the
-    dataset: it must be the same name on every dataset.
+    An entry's name holds the method's changed settings, apart from those that one sweep sets by
+    dataset, as an experiment does: there it must be the same name on every dataset.
     """
     rows = scores.to_dict("records")
     files = pd.DataFrame([row["overrides"] for row in rows], columns=FILE_KEYS).astype(str)
@@ -29,21 +29,34 @@ def with_labels(scores: pd.DataFrame) -> pd.DataFrame:
         for row in rows
     ]
     own = [_own_settings(row) for row in rows]
-    values = pd.DataFrame(
-        [{key: _text(value) for key, value in one.items()} for one in own], index=scores.index
+    texts = pd.DataFrame([{key: _text(value) for key, value in one.items()} for one in own])
+    texts = texts.assign(
+        _on=benchmarks, _method=list(scores["method"]), _sweep=list(scores["sweep_id"])
     )
-    hidden = {}
-    for method, settings in values.assign(_on=benchmarks).groupby(scores["method"].to_numpy()):
-        is_swept = settings.groupby("_on").nunique(dropna=False).max() > 1
-        varies = settings.drop(columns="_on").nunique(dropna=False) > 1
-        hidden[method] = set(varies.index[varies & ~is_swept])
-        if not is_swept.get("pseudotime", True) and settings["pseudotime"].eq("given").all():
-            hidden[method].add("pseudotime")
+    unsaid = {
+        (method, sweep): keys
+        for method, settings in texts.groupby("_method")
+        for sweep, keys in _unsaid_settings(settings)
+    }
     entries = [
-        label(row["method"], {key: one[key] for key in one if key not in hidden[row["method"]]})
+        label(
+            row["method"],
+            {key: one[key] for key in one if key not in unsaid[row["method"], row["sweep_id"]]},
+        )
         for row, one in zip(rows, own, strict=True)
     ]
     return scores.assign(benchmark=benchmarks, entry=entries)
+
+
+def _unsaid_settings(settings: pd.DataFrame) -> Iterator[tuple[Any, set[str]]]:
+    """Yield, for each sweep of one method, the settings that its name leaves out."""
+    is_swept = settings.groupby("_on").nunique(dropna=False).max() > 1
+    for sweep, own in settings.groupby("_sweep"):
+        n_values = own.drop(columns="_on").nunique(dropna=False)
+        keys = set(n_values.index[(n_values > 1) & ~is_swept])
+        if not is_swept.get("pseudotime", True) and own["pseudotime"].eq("given").all():
+            keys.add("pseudotime")
+        yield sweep, keys
 
 
 def _own_settings(row: Mapping[Any, Any]) -> dict[str, Any]:

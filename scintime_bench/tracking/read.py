@@ -30,6 +30,8 @@ logger = logging.getLogger(__name__)
 PAGE_SIZE = 1000
 IDENTITY = ("dataset", "method", "pseudotime", "gold_standard", "protocol", "seed", "overrides")
 """The labels in which equal rows agree."""
+SOURCES = {"dataset": "dataset.expression", "gold_standard": "gold_standard.file"}
+"""The parameter that says which file a name stands for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +45,19 @@ class LoggedSweeps:
     """Each sweep's rows, those that a later sweep replaced included."""
 
     def scores(self) -> pd.DataFrame:
-        """Return the rows as the sweep returned them."""
-        return pd.DataFrame(
+        """Return the rows as the sweep returned them. Files that share a name go by their paths."""
+        scores = pd.DataFrame(
             _labels(run.data.tags)
             | _metrics(run)
             | {"sweep_id": run.data.tags["mlflow.parentRunId"], "run_id": run_id}
             for run_id, run in self.children.items()
         )
+        for name, key in SOURCES.items():
+            paths = pd.Series([run.data.params.get(key, "") for run in self.children.values()])
+            by_sweep = paths.groupby([scores[name], scores["sweep_id"]]).transform("nunique")
+            is_shared = paths.groupby(scores[name]).transform("nunique") > by_sweep
+            scores[name] = scores[name].mask(is_shared & (paths != ""), paths)
+        return scores
 
     def details(self) -> dict[str, dict[str, str]]:
         """Return each row's config, under dotted keys, together with its tags."""
@@ -172,7 +180,8 @@ def _choose(sweeps: list[Run], wanted: Sequence[str]) -> list[Run]:
 
 def _identity(run: Run) -> str:
     labels = _labels(run.data.tags)
-    return json.dumps([labels[key] for key in IDENTITY], sort_keys=True)
+    files = [run.data.params.get(key) for key in SOURCES.values()]
+    return json.dumps([files, *(labels[key] for key in IDENTITY)], sort_keys=True)
 
 
 def _labels(tags: Mapping[str, str]) -> dict[str, Any]:

@@ -28,6 +28,8 @@ class PlannedRow:
     """A row whose inputs are loaded and checked. With no job, it is skipped for `reason`."""
 
     row: Row
+    model: str
+    """What the dataset is a replicate of."""
     scorer: Scorer
     known_metrics: Mapping[str, float | None]
     """Those that need no network: the random level, and how the ordering fits the given one."""
@@ -76,7 +78,17 @@ def _plan_row(row: Row, loader: Loader) -> PlannedRow:
     }
     if job and job.dataset.pseudotime is not None and dataset.pseudotime is not None:
         known["pseudotime_agreement"] = agreement(job.dataset.pseudotime, dataset.pseudotime)
-    return PlannedRow(row, scorer, known, digests, job, reason)
+    # Unless they say otherwise, datasets with the same genes and truth are replicates of the first.
+    same_truth = (
+        "model",
+        loader.once(("genes", dataset), lambda: digest(dataset.genes)),
+        gold_digest,
+    )
+    first_name = loader.once(same_truth, lambda: row.dataset.name)
+    model = row.config["dataset"]["model"] or loader.once(
+        ("model", row.dataset.name), lambda: first_name
+    )
+    return PlannedRow(row, model, scorer, known, digests, job, reason)
 
 
 def run_benchmark(plan: Sequence[PlannedRow], executor: Executor) -> Iterator[Result]:
@@ -139,7 +151,7 @@ def _score(planned: PlannedRow, outcome: Outcome, earlier: Network | None) -> Re
         "seed": row.seed,
         "overrides": dict(row.overrides),
         "defaults": dict(row.defaults),
-        "model": row.config["dataset"].get("model", row.dataset.name),
+        "model": planned.model,
         "control": row.is_control,
         "status": outcome.status,
         "reason": outcome.reason,

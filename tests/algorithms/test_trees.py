@@ -215,7 +215,7 @@ def test_the_paired_stop_gives_the_network_that_beeline_published(public_data):
     theirs = pd.read_table(folder / "GRNBOOST2/rankedEdges.csv", index_col=[0, 1])["EdgeWeight"]
     network = sb.infer("grnboost2", "beeline_dyn_bfc", paired_stop=True)
     ours = network.to_frame().stack().reindex(theirs.index)
-    assert spearmanr(ours, theirs).statistic > 0.95
+    assert ours.corr(theirs, method="spearman") > 0.95
     assert ours.sum() == pytest.approx(theirs.sum(), rel=0.15)
 
 

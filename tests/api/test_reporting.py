@@ -90,3 +90,16 @@ def test_reading_creates_no_experiment(results):
 def test_settings_cut_at_mlflows_limit_keep_their_whole_items():
     assert read._mapping('{"a": 1, "genes": ["x", "y", "z') == {"a": 1}
     assert read._mapping('{"genes": ["x", "y') == {}
+
+
+def test_files_of_one_name_stay_apart_over_sweeps_and_replicates_count_once(cli, results):
+    for folder, n_cells in (("a", 50), ("b", 60)):
+        cli(f"simulate -o {folder}/data n_genes=8 n_cells={n_cells}")
+        cli(f"run dataset={folder}/data method=pearson controls=[] n_permutations={n_cells}")
+    scores = load_scores(sweeps="all")
+    assert scores["dataset"].tolist() == ["a/data/ExpressionData.csv", "b/data/ExpressionData.csv"]
+    assert scores["overrides"].tolist() == [{}, {}]
+    cli("run dataset=a/data,b/data,simulated method=pearson controls=[]")
+    assert load_scores()["model"].tolist() == ["data", "data", "simulated"]
+    cli("run dataset=a/data,simulated dataset.model=mine method=pearson controls=[]")
+    assert load_scores()["model"].tolist() == ["mine", "mine"]

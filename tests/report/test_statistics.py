@@ -24,6 +24,7 @@ def runs(method, values, *, dataset="d", **labels):
             "gold_standard": "g",
             "protocol": "default",
             "seed": seed,
+            "sweep_id": "s",
             "overrides": {},
             "defaults": {},
             "control": False,
@@ -71,6 +72,35 @@ def test_an_entry_keeps_its_name_when_a_setting_only_follows_the_dataset():
     )
     expected = ["scode (pseudotime=given, n_trials=5)", "scode (pseudotime=dpt, n_trials=5)"]
     assert with_labels(scores)["entry"].tolist() == expected * 2
+
+
+def test_a_setting_of_another_sweep_is_never_hidden():
+    control = runs("leap", [0.1], pseudotime="shuffled", overrides={"method.params.lag": 1})
+    plain = runs("leap", [0.2], pseudotime="given", dataset="e", sweep_id="other")
+    entries = with_labels(frame(control, plain))["entry"].tolist()
+    assert entries == ["leap (pseudotime=shuffled, lag=1)", "leap"]
+
+
+def test_two_seeds_of_random_do_not_overturn_a_clear_lead():
+    method = runs("good", [0.6, 0.6], p_value=0.001)
+    random = runs("random", [0.33, 0.37], control=True, p_value=0.5)
+    assert verdicts(frame(method, random))["beats_controls"][0] is True
+
+
+def test_too_few_permutations_give_no_answer_instead_of_a_no():
+    rows = [
+        runs(name, [0.5], p_value=p, n_permutations=19) for name, p in [("a", 0.05), ("b", 0.6)]
+    ]
+    assert verdicts(frame(*rows))["beats_random"].tolist() == [None, False]
+
+
+def test_a_users_pseudotime_files_are_an_axis_of_sensitivity():
+    rows = [
+        runs(method, [value], pseudotime=ordering, overrides={"dataset.pseudotime": file})
+        for file, lagged in [("a.csv", 0.5), ("b.csv", 0.2)]
+        for method, value, ordering in [("lagged", lagged, "given"), ("static", 0.4, None)]
+    ]
+    assert sensitivity(frame(*rows))["reversed_under"].tolist() == ["b.csv"]
 
 
 def test_rows_on_different_files_are_not_taken_for_seeds():

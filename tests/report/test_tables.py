@@ -56,7 +56,7 @@ def test_the_verdict_counts_methods_and_says_when_a_control_wins(findings):
 
 def test_a_lead_within_seed_noise_is_called_so():
     close = find(evidence(runs("a", [0.2, 0.5]), runs("variance", [0.3, 0.3], control=True)))
-    assert texts(verdict.verdict_table(close.benchmarks[0]))["a"][-1] == "no (+0.050, seed noise)"
+    assert texts(verdict.verdict_table(close.benchmarks[0]))["a"][-1] == "no (+0.050, within noise)"
 
 
 def test_tables_across_benchmarks_tell_failed_from_not_run():

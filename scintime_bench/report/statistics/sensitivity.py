@@ -52,6 +52,8 @@ def _place(row: Mapping[Any, Any]) -> tuple[Any, ...]:
 
     method, truth = named(row["method"], "method."), named(row["gold_standard"], "gold_standard.")
     pseudotime = named(row["pseudotime"], "pseudotime.") if pd.notna(row["pseudotime"]) else ""
+    if (file := overrides.pop("dataset.pseudotime", None)) and pseudotime == "given":
+        pseudotime = str(file)
     score = row[HEADLINES[row["protocol"]][0]]
     return named(row["dataset"], ""), method, row["network"], score, truth, candidates, pseudotime
 

@@ -23,8 +23,8 @@ def verdicts(scores: pd.DataFrame) -> pd.DataFrame:
     Columns: `benchmark`, `entry`, `control`, `score` (the mean lead metric, or NaN);
     `p_random` and `beats_random`, from shuffling all candidates; `p_within_regulator` and
     `finds_targets`, from shuffling each regulator's targets; `best_control`, the `margin` over it,
-    `p_control` (Welch-Holm, seed noise only) and `beats_controls`: ahead of every control, and not
-    within seed noise of one. An answer is None where it was not tested.
+    `p_control` (Welch-Holm, seed noise only) and `beats_controls`: ahead of every control, above
+    random, and not within seed noise of the best control. An answer is None where it was not tested.
 
     Permutation p-values are combined over seeds, then adjusted over a benchmark's entries for a
     false discovery rate of 5%.
@@ -40,7 +40,10 @@ def verdicts(scores: pd.DataFrame) -> pd.DataFrame:
             tested = lines[p_name].notna()
             if tested.any():
                 lines.loc[tested, p_name] = false_discovery_control(lines.loc[tested, p_name])
-            lines[answer] = (lines[p_name] < ALPHA).astype(object).where(tested, None)
+            is_yes = lines[p_name] <= ALPHA
+            # Beating every permutation and still getting no yes means that there were too few.
+            is_answered = tested & (is_yes | ~lines.pop(f"{p_name}_at_floor"))
+            lines[answer] = is_yes.astype(object).where(is_answered, None)
         controls = lines[lines["control"] & lines["score"].notna()].set_index("entry")["score"]
         against = [_against_controls(line, controls, tests) for line in lines.to_dict("records")]
         tables.append(lines.join(pd.DataFrame(against, dtype=object)))
@@ -50,7 +53,12 @@ def verdicts(scores: pd.DataFrame) -> pd.DataFrame:
 def _describe(runs: pd.DataFrame) -> dict[str, Any]:
     done = distinct_networks(runs)
     p_values = done.reindex(columns=list(NULLS)).astype(float)
+    floor = 1 / (done.reindex(columns=["n_permutations"]).astype(float).iloc[:, 0] + 1)
     return {
+        **{
+            f"{name}_at_floor": bool((p_values[metric] < 1.5 * floor).all())
+            for metric, (name, _) in NULLS.items()
+        },
         "control": bool(runs["control"].iloc[0]),
         "score": done[lead_metric(runs)].astype(float).mean(),
         **{
@@ -76,17 +84,14 @@ def _against_controls(
     if line["control"] or controls.empty or np.isnan(line["score"]):
         return {"best_control": None, "margin": np.nan, "p_control": np.nan, "beats_controls": None}
 
-    def p_holm(control: str) -> float:
-        pair = (line["entry"], control)
-        return tests.get(
-            (line["benchmark"], *pair), tests.get((line["benchmark"], *pair[::-1]), np.nan)
-        )
-
     best, margin = controls.index[0], line["score"] - controls.iloc[0]
-    is_noise = any(p_holm(control) >= ALPHA for control in controls.index)
+    pair = (line["entry"], best) if margin > 0 else (best, line["entry"])
+    p_control = tests.get((line["benchmark"], *pair), np.nan)
+    # The permutation null knows the spread of random rankings far better than a few seeds do.
+    is_noise = p_control >= ALPHA and (best != "random" or line["beats_random"] is None)
     return {
         "best_control": best,
         "margin": margin,
-        "p_control": p_holm(best),
-        "beats_controls": bool(margin > 0 and not is_noise),
+        "p_control": p_control,
+        "beats_controls": bool(margin > 0 and not is_noise and line["beats_random"] is not False),
     }

@@ -26,7 +26,8 @@ QUESTIONS = {
 MEANINGS = (
     "Beats random: above the null that shuffles all candidates. Finds targets: above the null that "
     "shuffles each regulator's targets, which keeps hub effects. Both at a false discovery rate of "
-    "5%. Beats the controls: ahead of every control, and not within seed noise of one."
+    "5%. Beats the controls: above random, ahead of every control, and, where seeds allow a "
+    "test, not within seed noise of the best."
 )
 MAX_NAMED = 4
 
@@ -95,7 +96,7 @@ def verdict_table(benchmark: Benchmark) -> Table:
 
 def _margin_text(line: Line, style: str) -> str:
     text = format(line["margin"], style).replace("-", "\N{MINUS SIGN}")
-    return f"{text}, seed noise" if line["margin"] > 0 and not line["beats_controls"] else text
+    return f"{text}, within noise" if line["margin"] > 0 and not line["beats_controls"] else text
 
 
 def _answer(line: Line, question: str, evidence: str) -> Cell:
