@@ -24,7 +24,8 @@ def verdicts(scores: pd.DataFrame) -> pd.DataFrame:
     `p_random` and `beats_random`, from shuffling all candidates; `p_within_regulator` and
     `finds_targets`, from shuffling each regulator's targets; `best_control`, the `margin` over it,
     `p_control` (Welch-Holm, seed noise only) and `beats_controls`: ahead of every control, above
-    random, and not within seed noise of the best control. An answer is None where it was not tested.
+    random, and not within seed noise of the best control.
+    An answer is None where it was not tested.
 
     Permutation p-values are combined over seeds, then adjusted over a benchmark's entries for a
     false discovery rate of 5%.

@@ -48,7 +48,8 @@ def describe_ranking(ranking: Ranking) -> str:
     """Say what was ranked, and what the ranks can show."""
     text = (
         f"Mean rank by {in_sentence(ranking.metric)} over {ranking.n_datasets} "
-        "datasets, counting a model's replicates once; 1 is best, and a method that failed ranks last."
+        "datasets, counting a model's replicates once; "
+        "1 is best, and a method that failed ranks last."
     )
     if pd.notna(ranking.friedman_p):
         text += f" Friedman's test: {format_p(ranking.friedman_p, prefix=True)}."
