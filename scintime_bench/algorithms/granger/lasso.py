@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 _TARGETS_AT_ONCE = 256
 _TYPICAL_PASSES = 4
+_ROUGH_PASSES = 6
 _MAX_PASSES = 200
 
 
@@ -92,17 +93,22 @@ def _fit_block(
         if penalty != penalties[0]:
             for target in varying:
                 refit(*problem, target, thresholds[target], no_pool)
-        for _ in range(_MAX_PASSES):
+        screen = linear
+        for n_passes in range(_MAX_PASSES):
             if not len(pending):
                 break
+            if n_passes == _ROUGH_PASSES:
+                # What is left has a penalty that is small beside the basis's error, so the rough
+                # screen would keep picking weak violators, and miss the strong ones.
+                screen = compress(design.regulator_columns, n_products=0)
             residuals = fits.residuals[pending].astype(np.float32)
-            rough = linear.multiply(residuals, out=products[: len(pending)])
+            rough = screen.multiply(residuals, out=products[: len(pending)])
             changed = np.empty(len(pending), dtype=bool)
             improve_fits(
-                *problem, pending, thresholds, rough, linear.errors, inverse_lengths, changed
+                *problem, pending, thresholds, rough, screen.errors, inverse_lengths, changed
             )
             pending = pending[changed]
-        else:
+        if len(pending):
             logger.warning("%d targets did not converge at penalty %g.", len(pending), penalty)
         yield _collect(design, fits, lengths)
 

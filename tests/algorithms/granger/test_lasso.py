@@ -3,7 +3,7 @@ import pytest
 from granger_support import exact_columns, make_design, read_public, regression, trajectory
 from sklearn.linear_model import LassoLars
 
-from scintime_bench.algorithms.granger import low_rank
+from scintime_bench.algorithms.granger import lasso, low_rank
 from scintime_bench.algorithms.granger.design import CONSTANT
 from scintime_bench.algorithms.granger.lasso import fit_lasso, sum_lags
 
@@ -68,6 +68,16 @@ def test_a_coarse_screen_costs_no_accuracy(monkeypatch, cut):
     design = make_design(*data)
     assert low_rank.compress(design.columns, n_products=70).basis is not None
     assert_optimal(design, data, [0.05, 0.01])
+
+
+def test_a_penalty_far_below_the_screens_error_converges_in_few_passes(monkeypatch, caplog):
+    monkeypatch.setattr(low_rank, "_TYPICAL_RANK", 0)
+    monkeypatch.setattr(low_rank, "_FIRST_SKETCH_SIZE", 20)
+    monkeypatch.setattr(low_rank, "_SCREENING_CUT", 1e-2)
+    monkeypatch.setattr(lasso, "_MAX_PASSES", 16)
+    data = trajectory(5, n_genes=200, n_cells=100)
+    assert_optimal(make_design(*data), data, [0.002])
+    assert not caplog.records
 
 
 def test_targets_in_later_blocks_are_optimal():
