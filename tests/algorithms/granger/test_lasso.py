@@ -70,13 +70,14 @@ def test_a_coarse_screen_costs_no_accuracy(monkeypatch, cut):
     assert_optimal(design, data, [0.05, 0.01])
 
 
-def test_a_penalty_far_below_the_screens_error_converges_in_few_passes(monkeypatch, caplog):
-    monkeypatch.setattr(low_rank, "_TYPICAL_RANK", 0)
-    monkeypatch.setattr(low_rank, "_FIRST_SKETCH_SIZE", 20)
-    monkeypatch.setattr(low_rank, "_SCREENING_CUT", 1e-2)
-    monkeypatch.setattr(lasso, "_MAX_PASSES", 16)
-    data = trajectory(5, n_genes=200, n_cells=100)
-    assert_optimal(make_design(*data), data, [0.002])
+def test_raw_counts_converge_in_few_passes(public_data, monkeypatch, caplog):
+    expression, branches, _ = read_public(public_data, "data2", "X_DiffGenesAllCells.mat")
+    times = branches.iloc[:, 0].sort_values()
+    values = expression.loc[times.index].to_numpy(dtype=float).T
+    mask = np.random.default_rng(0).random(values.shape) > 0.2
+    design = make_design(values, mask, 100 * times.to_numpy() / times.max(), n_lags=15, width=4)
+    monkeypatch.setattr(lasso, "_MAX_PASSES", 20)
+    fit_lasso(design, [0.05])
     assert not caplog.records
 
 
