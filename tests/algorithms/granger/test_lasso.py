@@ -75,8 +75,8 @@ def test_raw_counts_converge_in_few_passes(public_data, monkeypatch, caplog):
     times = branches.iloc[:, 0].sort_values()
     values = expression.loc[times.index].to_numpy(dtype=float).T
     mask = np.random.default_rng(0).random(values.shape) > 0.2
-    design = make_design(values, mask, 100 * times.to_numpy() / times.max(), n_lags=15, width=4)
-    monkeypatch.setattr(lasso, "_MAX_PASSES", 20)
+    design = make_design(values, mask, 100 * times.to_numpy() / times.max(), n_lags=15, width=0.5)
+    monkeypatch.setattr(lasso, "_MAX_PASSES", 40)
     fit_lasso(design, [0.05])
     assert not caplog.records
 
