@@ -7,7 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from scintime_bench.api.loading import dataset_choice, is_name, load_dataset, load_gold_standard
+from scintime_bench.api.loading import (
+    dataset_choice,
+    is_name,
+    load_dataset,
+    load_gold_standard,
+    read_inputs,
+)
 from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.errors import InputError, pick, require
 from scintime_bench.core.gold_standard import GoldStandard
@@ -43,6 +49,9 @@ def infer(
     """
     data = load_dataset(dataset) if is_name(dataset) else dataset
     columns = getattr(data, "obs", getattr(data, "metadata", ()))
+    is_named = isinstance(pseudotime, str) and (pseudotime in columns or pseudotime in ORDERINGS)
+    files = read_inputs({"pseudotime": None if is_named else pseudotime, "regulators": regulators})
+    pseudotime, regulators = pseudotime if is_named else files["pseudotime"], files["regulators"]
     is_ordering = (
         isinstance(pseudotime, str) and pseudotime in ORDERINGS and pseudotime not in columns
     )

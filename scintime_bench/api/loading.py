@@ -1,15 +1,25 @@
 """Datasets and gold standards from whatever names them: an option, a file or an object."""
 
+from collections.abc import Callable
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.gold_standard import GoldStandard
-from scintime_bench.data.assemble import make_dataset
+from scintime_bench.data.assemble import make_dataset, with_inputs
+from scintime_bench.data.catalogue import resolve_file
 from scintime_bench.data.edges import as_gold_standard
+from scintime_bench.data.formats.matrices import is_path
+from scintime_bench.data.read import read_pseudotime, read_regulators
 from scintime_bench.engine.signature import setting_parameters
 from scintime_bench.workflows.loader import Loader
 from scintime_bench.workflows.rows import Row
+
+READERS: dict[str, Callable[[Path], Any]] = {
+    "pseudotime": read_pseudotime,
+    "regulators": read_regulators,
+}
 
 
 def load_dataset(dataset: Any, **settings: Any) -> Dataset:
@@ -18,12 +28,28 @@ def load_dataset(dataset: Any, **settings: Any) -> Dataset:
     A `Dataset` takes those that choose and scale its cells and genes. A DataFrame or an AnnData
     also takes the keywords of `make_dataset`.
     """
-    if not is_name(dataset) and not isinstance(dataset, Dataset):
+    if is_name(dataset):
+        objects = {key: settings.pop(key) for key in READERS if not is_name(settings.get(key, ""))}
+        if objects:
+            return with_inputs(load_dataset(dataset, **settings), **read_inputs(objects))
+    elif not isinstance(dataset, Dataset):
+        settings = read_inputs(settings)
         own = setting_parameters(make_dataset)
         dataset = make_dataset(dataset, **{key: settings[key] for key in settings if key in own})
         settings = {key: value for key, value in settings.items() if key not in own}
     given = {f"dataset.{key}": value for key, value in settings.items()}
     return Loader().dataset(_data_row({"dataset": dataset} | given).dataset)
+
+
+def read_inputs(inputs: dict[str, Any]) -> dict[str, Any]:
+    """Read a pseudotime or regulators that are given as a file, or as the name of a TF list."""
+    read = dict(inputs)
+    for key, reader in READERS.items():
+        if is_name(value := inputs.get(key)) and (
+            isinstance(value, PathLike) or is_path(resolve_file(value))
+        ):
+            read[key] = reader(resolve_file(value))
+    return read
 
 
 def load_gold_standard(

@@ -13,6 +13,7 @@ from scintime_bench.core.dataset import Dataset, Normalization
 from scintime_bench.core.errors import InputError, quote_some, require, suggest
 from scintime_bench.core.names import locate
 from scintime_bench.data.annotated import Annotated, without_other_features
+from scintime_bench.data.branches import choose_branches
 from scintime_bench.data.expression import (
     as_annotated,
     check_expression,
@@ -144,6 +145,9 @@ def with_inputs(
 
 
 def _distinct_names(names: Iterable[object]) -> list[str]:
+    if isinstance(names, pd.DataFrame):
+        require(names.shape[1] == 1, "Give genes as a list, or as a table of one column.")
+        names = names.iloc[:, 0]
     return [names] if isinstance(names, str) else list(dict.fromkeys(map(str, names)))
 
 
@@ -182,7 +186,9 @@ def _join(table: pd.DataFrame, cells: pd.Index, what: str, source: str) -> pd.Da
 
 def _as_branches(value: Any, cells: pd.Index, metadata: pd.DataFrame, source: str) -> pd.DataFrame:
     """Return cells x branches, with NaN for a time that is missing or infinite."""
-    if isinstance(value, str):
+    if isinstance(value, pd.DataFrame):
+        value = choose_branches(value, source)
+    elif isinstance(value, str):
         value = _metadata_columns([value], metadata, source)
     elif (
         isinstance(value, list | tuple)
@@ -211,6 +217,9 @@ def _as_branches(value: Any, cells: pd.Index, metadata: pd.DataFrame, source: st
     require(is_on.any(axis=None), f"{source}: no cell has a finite pseudotime. Check its values.")
     if len(empty := names[~is_on.any()]):
         logger.warning("%s: left out the branches with no cells: %s.", source, quote_some(empty))
+    if is_on.any().sum() > 1:
+        sizes = ", ".join(f"{name} ({size} cells)" for name, size in is_on.sum().items() if size)
+        logger.info("%s has the branches %s.", source, sizes)
     if n_off := (~is_on.any(axis=1)).sum():
         logger.warning(
             "%s: %d of %d cells are on no branch; methods that use pseudotime leave them out.",

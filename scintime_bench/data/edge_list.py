@@ -1,7 +1,7 @@
 """Find the regulator, target, weight and sign of each edge, in a file or in a DataFrame."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ SIGNS = (
     | dict.fromkeys(_NEGATIVE.split(), -1)
     | dict.fromkeys(("0", "0.0", "?", "+-", "unknown", *MISSING), 0)
 )
-TRUTH_VALUES = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
+TRUTH_VALUES = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "t": 1.0, "f": 0.0}
 N_SAMPLED_ROWS = 10_000
 
 
@@ -44,13 +44,21 @@ class EdgeList:
 def edges_from_table(table: Table, *, is_prediction: bool, finite: bool = True) -> EdgeList:
     """Read the edge list in a file. Unless `finite`, weights may be missing or infinite."""
     source = str(table.path)
-    table = _take_header(table)
+    is_sif = table.path.name.lower().removesuffix(".gz").endswith(".sif")
+    require(
+        not is_sif or len(table.columns) == 3,
+        f"{source} must have a source, a type and one target on each line. Export it as a table.",
+    )
+    # Cytoscape's format has no header, and puts the kind of edge between its genes.
+    table = replace(table, header=["source", "type", "target"]) if is_sif else _take_header(table)
     header = list(table.header) or [""] * len(table.columns)
     contents = [_table_content(table, column) for column in range(len(header))]
     roles = assign_roles(header, contents, source, is_prediction=is_prediction)
     regulators, targets = table.names(roles["regulator"]), table.names(roles["target"])
     weights = _parse_weights(table, roles["weight"], finite=finite) if "weight" in roles else None
-    signs = _parse_signs(table.texts(roles["sign"]), source) if "sign" in roles else None
+    signs = (
+        _parse_signs(table.texts(roles["sign"]), source, is_prediction) if "sign" in roles else None
+    )
     return EdgeList(regulators, targets, weights, signs)
 
 
@@ -71,14 +79,23 @@ def edges_from_frame(
     targets = as_names(columns[roles["target"]], f"{source}: target").to_numpy(object)
     weights = None
     if "weight" in roles:
-        numbers = pd.to_numeric(columns[roles["weight"]], errors="coerce")
+        column = columns[roles["weight"]]
+        if not pd.api.types.is_numeric_dtype(column):
+            column = column.astype(object).map(
+                lambda word: TRUTH_VALUES.get(str(word).casefold(), word)
+            )
+        numbers = pd.to_numeric(column, errors="coerce")
         weights = numbers.to_numpy(np.float64, na_value=np.nan)
         if finite and len(bad := np.flatnonzero(~np.isfinite(weights))):
             raise InputError(
                 f"{source}: the weight of {regulators[bad[0]]!r} -> {targets[bad[0]]!r} is "
                 f"{weights[bad[0]]}. Put a number there, or delete the row."
             )
-    signs = _parse_signs(columns[roles["sign"]].to_numpy(), source) if "sign" in roles else None
+    signs = (
+        _parse_signs(columns[roles["sign"]].to_numpy(), source, is_prediction)
+        if "sign" in roles
+        else None
+    )
     return EdgeList(regulators, targets, weights, signs)
 
 
@@ -122,7 +139,8 @@ def _frame_content(column: pd.Series) -> Content:
 
 def _content(words: set[str], *, is_numeric: bool) -> Content:
     folded = {word.casefold() for word in words}
-    if folded and folded <= {"0", "1", "0.0", "1.0", *TRUTH_VALUES}:
+    # T is also a gene, so alone it is no label.
+    if folded - {"t"} and folded <= {"0", "1", "0.0", "1.0", *TRUTH_VALUES}:
         return "labels"
     if is_numeric:
         return "numbers"
@@ -137,16 +155,16 @@ def _parse_weights(table: Table, column: int, *, finite: bool) -> np.ndarray:
     return parse_numbers(table, [column], finite=finite).ravel()
 
 
-def _parse_signs(values: np.ndarray, source: str) -> np.ndarray:
+def _parse_signs(values: np.ndarray, source: str, is_prediction: bool) -> np.ndarray:
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
     words = [str(value).strip().casefold() for value in distinct]
     known = SIGNS | {
         word: int(np.sign(float(word.replace(",", ".")))) for word in words if is_number(word)
     }
     require(
-        set(words) != {"0", "1"},
-        f"{source}: the column of signs holds 0 and 1, which could be labels. "
-        "Name it 'label' if 0 marks a false edge; otherwise write the signs as + and -.",
+        is_prediction or (set(words) != {"0", "1"} and not set(words) & {"false", "f", "no"}),
+        f"{source}: the column of signs holds 0 and 1, or true and false, which could be "
+        "labels. Name it 'label' if it marks false edges; else write the signs as + and -.",
     )
     if unknown := [word for word in words if word not in known]:
         logger.warning("%s: took the signs %s as unknown.", source, quote_some(unknown))

@@ -30,6 +30,11 @@ def assign_roles(
             contents[column] == "signs" or not is_prediction,
             f"{source}: {header[column]!r} holds text. Weights must be numbers.",
         )
+        require(
+            is_prediction or simplify(header[column]) != "label",
+            f"{source}: {header[column]!r} holds words. Write labels as 1 and 0, or name the "
+            "column 'sign' if they mean activation and repression.",
+        )
         spare.insert(0, column)
     if signed := [column for column in spare if contents[column] == "signs"]:
         roles.setdefault("sign", signed[0])

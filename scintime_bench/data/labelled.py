@@ -11,6 +11,13 @@ from scintime_bench.data.table import Table
 logger = logging.getLogger(__name__)
 
 TOTALS = ("total", "totals", "grand total", "sum")
+TALLIES = (
+    "__no_feature",
+    "__ambiguous",
+    "__too_low_aQual",
+    "__not_aligned",
+    "__alignment_not_unique",
+)
 
 
 def find_columns(table: Table, *, rows: str, used: Sequence[int] = ()) -> tuple[int, list[int]]:
@@ -59,3 +66,15 @@ def drop_totals(table: Table, *, columns: bool = True) -> Table:
         logger.warning("%s: left out the last column, %r.", table.path, table.header[-1])
         table = replace(table, columns=table.columns[:-1], header=table.header[:-1])
     return table
+
+
+def drop_tallies(table: Table) -> Table:
+    """Leave out the last rows in which HTSeq counts the reads that belong to no gene."""
+    n_kept = len(table)
+    while n_kept and table.columns[0][n_kept - 1].as_py().strip('" ') in TALLIES:
+        n_kept -= 1
+    if n_kept == len(table):
+        return table
+    logger.warning("%s: left out HTSeq's last %d rows.", table.path, len(table) - n_kept)
+    shortened = [column[:n_kept] for column in table.columns]
+    return replace(table, columns=shortened, lines=table.lines[:n_kept])

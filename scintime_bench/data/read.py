@@ -8,9 +8,10 @@ import pandas as pd
 
 from scintime_bench.core.errors import quote_some, require
 from scintime_bench.data.annotated import Annotated
+from scintime_bench.data.branches import choose_branches
 from scintime_bench.data.gene_names import names_genes
 from scintime_bench.data.headers import find_roles, is_significance, simplify
-from scintime_bench.data.labelled import column_names, drop_totals, find_columns
+from scintime_bench.data.labelled import column_names, drop_tallies, drop_totals, find_columns
 from scintime_bench.data.layout import is_number, is_text
 from scintime_bench.data.numeric import parse_numbers
 from scintime_bench.data.table import Table, read_table
@@ -19,6 +20,20 @@ logger = logging.getLogger(__name__)
 
 LIST_HEADERS = ("tf", "regulator", "symbol", "hgnc", "mgi", "gene", "name", "id", "x", "v1")
 CELL_HEADERS = ("", "cell", "barcode", "id")
+# As `simplify` spells them.
+NUMERIC_ANNOTATIONS = {
+    "chr",
+    "chrom",
+    "chromosome",
+    "start",
+    "end",
+    "strand",
+    "length",
+    "genelength",
+    "effectivelength",
+    "entrez",
+    "gene",
+}
 MOST_TITLES = 5
 MOST_NAME_COLUMNS = 6
 
@@ -37,13 +52,18 @@ def read_annotated_table(path: str | Path, *, encoding: str = "utf-8-sig") -> An
         f"{path}, row {table.lines[0]}: found numbers where the cells' names should be. "
         "Add a header that names the cells, and a first column that names the genes.",
     )
-    table = drop_totals(table.with_header())
+    table = drop_tallies(drop_totals(table.with_header()))
     naming = [
         column
         for column in range(1, min(len(table.columns), MOST_NAME_COLUMNS))
         if table.holds_text(column) and names_genes(table.header[column], table.texts(column))
     ]
     name_column, columns = find_columns(table, rows="gene", used=naming)
+    if notes := [c for c in columns if simplify(table.header[c]) in NUMERIC_ANNOTATIONS]:
+        labels = quote_some(table.header[column] for column in notes)
+        logger.warning("%s: left out %s, which describe genes and are no cells.", path, labels)
+        columns = sorted(set(columns) - set(notes))
+        require(columns, f"{path} has no column of cells. Export the expression values.")
     cells, genes = column_names(table, columns), pd.Index(table.names(name_column))
     require(
         genes.is_unique or not all(map(is_number, genes)),
@@ -96,13 +116,9 @@ def read_pseudotime(path: str | Path, *, encoding: str = "utf-8-sig") -> pd.Data
         column: header[column] or f"pseudotime_{number}"
         for number, column in enumerate(columns, start=1)
     }
-    # A cell table often has cluster numbers or sizes too, which must not pass for branches.
-    times = [column for column in columns if "time" in names[column].casefold()] or columns
-    if others := [names[column] for column in columns if column not in times]:
-        logger.warning("%s: left out %s, with no 'time' in the name.", path, quote_some(others))
-    values = parse_numbers(table, times, finite=False)
-    return pd.DataFrame(
-        values, index=table.names(name_column), columns=[names[column] for column in times]
+    values = parse_numbers(table, columns, finite=False)
+    return choose_branches(
+        pd.DataFrame(values, table.names(name_column), list(names.values())), str(path)
     )
 
 
