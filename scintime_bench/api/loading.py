@@ -45,9 +45,10 @@ def read_inputs(inputs: dict[str, Any]) -> dict[str, Any]:
     """Read a pseudotime or regulators that are given as a file, or as the name of a TF list."""
     read = dict(inputs)
     for key, reader in READERS.items():
-        if is_name(value := inputs.get(key)) and (
-            isinstance(value, PathLike) or is_path(resolve_file(value))
-        ):
+        value = inputs.get(key)
+        if isinstance(value, PathLike):
+            read[key] = reader(resolve_file(Path(value)))
+        elif isinstance(value, str) and is_path(resolve_file(value)):
             read[key] = reader(resolve_file(value))
     return read
 

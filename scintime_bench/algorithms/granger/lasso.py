@@ -86,6 +86,8 @@ def _fit_block(
     rescaling = n_columns / np.maximum(n_columns - design.n_lags, 1)
     # The kernel's response and columns have unit length, where the formula's have unit variance.
     rescaling[varying] *= np.sqrt(design.kept[targets[varying]].sum(axis=1)) / lengths[varying]
+    # A column's typical error, at unit length, with a margin.
+    coarseness = 5 * np.median(linear.errors) / np.sqrt(design.columns.shape[1])
     for penalty in penalties:
         thresholds = penalty * rescaling
         pending = varying
@@ -97,9 +99,9 @@ def _fit_block(
         for n_passes in range(_MAX_PASSES):
             if not len(pending):
                 break
-            if n_passes == _ROUGH_PASSES:
-                # What is left has a penalty that is small beside the basis's error, so the rough
-                # screen would keep picking weak violators, and miss the strong ones.
+            if n_passes == _ROUGH_PASSES and thresholds[pending].min() < coarseness:
+                # With a penalty this small beside the basis's error, the rough screen would keep
+                # picking weak violators, and miss the strong ones.
                 screen = compress(design.regulator_columns, n_products=0)
             residuals = fits.residuals[pending].astype(np.float32)
             rough = screen.multiply(residuals, out=products[: len(pending)])
