@@ -15,7 +15,9 @@ FILE = "gitter-lab/SINGE-supplemental/scripts/plot_scripts/data/data1_results.ma
 
 def build() -> GoldStandard:
     """Return the rows `isc` of the matrix `truth`, with the genes in the authors' order."""
-    saved = loadmat(fetch(FILE), variable_names=["truth", "isc", "gene_list"], squeeze_me=True)
+    saved = loadmat(
+        fetch(FILE), variable_names=["truth", "isc", "gene_list"], squeeze_me=True, spmatrix=False
+    )
     genes = pd.Index([str(name).strip() for name in saved["gene_list"]])
     rows = saved["isc"].astype(np.intp) - 1
     truth = as_gold_standard(pd.DataFrame(saved["truth"][rows], genes[rows], genes))

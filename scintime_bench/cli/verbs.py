@@ -73,7 +73,7 @@ def run(arguments: Namespace) -> int:
         config_dir=arguments.config_dir,
     )
     if arguments.json:
-        _print_json(scores.convert_dtypes(convert_floating=False).to_dict("records"))
+        _print_json(scores.to_dict("records"))
     else:
         print(format_summary(api.summarize(scores)))
     asked_for = scores if scores["control"].all() else scores[~scores["control"]]

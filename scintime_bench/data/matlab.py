@@ -70,7 +70,7 @@ def _load(
             with h5py.File(path, "r") as file:
                 found = {name: _from_hdf5(file[name]) for name in wanted if name in file}
         else:
-            found = loadmat(path, variable_names=wanted)
+            found = loadmat(path, variable_names=wanted, spmatrix=False)
     except (MatReadError, OSError, ValueError, IndexError) as error:
         raise InputError(f"{path} is not a whole MATLAB file ({error}). Save it again.") from error
     for name in required:

@@ -90,7 +90,7 @@ def test_infer_then_score_agrees_with_the_api_on_awkward_paths(cli, files, works
     simulation = sb.simulate(n_genes=12, n_cells=100, n_branches=2)
     network = sb.infer("random", simulation.dataset, seed=3)
     pd.testing.assert_frame_equal(
-        pd.read_table("e.tsv", float_precision="round_trip"), network.edges(), check_exact=True
+        pd.read_table("e.tsv", converters={"weight": float}), network.edges(), check_exact=True
     )
     scored = cli(
         f"score e.tsv {data}/refNetwork.csv --json gold_standard.complete=true "

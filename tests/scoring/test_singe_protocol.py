@@ -37,7 +37,7 @@ def test_areas_follow_the_definition_with_ties_zeros_and_a_diagonal(layout, seed
 
 
 def test_the_published_networks_score_as_the_authors_matrices_do(public_data):
-    saved = loadmat(fetch(RESULTS), squeeze_me=True)
+    saved = loadmat(fetch(RESULTS), squeeze_me=True, spmatrix=False)
     dataset, gold = sb.load_dataset("esc_endoderm"), sb.load_gold_standard("escape_singe")
     assert (len(gold.regulators), len(gold.edges)) == (11, 359)
     for method in ("SINGE", "SINCERITIES", "SCODE", "Jump3", "GENIE3"):

@@ -61,6 +61,7 @@ def test_filters_keep_what_pandas_keeps_and_say_how_many(counts, caplog):
 
 def test_variable_genes_and_their_log_values_are_scanpys(counts, scanpy):
     data = anndata.AnnData(counts.copy())
+    data.X = data.X.copy()
     scanpy.pp.normalize_total(data)
     scanpy.pp.log1p(data)
     scanpy.pp.highly_variable_genes(data, n_top_genes=40)
