@@ -76,7 +76,7 @@ def from_scode_files(encoding: str, *, expression: str, genes: str, times: str) 
     """
     names = resolve_file(genes).read_text(encoding).split()
     matrix = np.loadtxt(resolve_file(expression), delimiter="\t").T
-    cells = pd.read_table(resolve_file(times), header=None, float_precision="round_trip")
+    cells = pd.read_table(resolve_file(times), header=None)
     cells.index = _numbered("cell", len(cells))
     pseudotime = cells.pop(1).to_frame("pseudotime")
     cells.columns = pd.Index(["cell_type", "time"][-cells.shape[1] :])
@@ -93,7 +93,7 @@ def from_dyngen_files(encoding: str, *, expression: str, genes: str, network: st
 
 def from_sergio_files(encoding: str, *, expression: str, network: str) -> Parts:
     """Read a SERGIO simulation. Its genes are numbers from 0, and its header holds cell types."""
-    table = pd.read_csv(resolve_file(expression), header=None, float_precision="round_trip")
+    table = pd.read_csv(resolve_file(expression), header=None)
     cell_types, matrix = table.iloc[0, 1:].to_numpy(np.int64), table.iloc[1:, 1:].to_numpy().T
     cells = pd.DataFrame({"cell_type": cell_types}, index=_numbered("cell", len(matrix)))
     genes = _numbered("gene", matrix.shape[1])
