@@ -9,6 +9,7 @@ import pandas as pd
 
 from scintime_bench.api.loading import (
     dataset_choice,
+    is_file,
     is_name,
     load_dataset,
     load_gold_standard,
@@ -36,7 +37,7 @@ def infer(
     dataset: Any,
     *,
     pseudotime: Any = None,
-    regulators: Iterable[str] | None = None,
+    regulators: Iterable[str] | PathLike[str] | None = None,
     seed: int = 0,
     n_threads: int | None = None,
     memory_gb: float | None = None,
@@ -45,9 +46,19 @@ def infer(
     """Infer a network. Further keywords are the method's hyperparameters.
 
     `dataset` is a `Dataset`, a cells x genes DataFrame, an AnnData, or what `load_dataset` takes.
-    `pseudotime` is values for the cells, the name of a metadata column, or that of an ordering.
+    `pseudotime` is values for the cells, a file, or the name of a metadata column or an ordering.
+    `regulators` is genes, a file, or the name of a TF list.
     """
-    data = load_dataset(dataset) if is_name(dataset) else dataset
+    data, is_loaded = dataset, False
+    if is_name(dataset):
+        # Their names tell the loader which side of a table holds the genes.
+        is_loaded = pseudotime is not None and (
+            not isinstance(pseudotime, str) or (pseudotime not in ORDERINGS and is_file(pseudotime))
+        )
+        data = load_dataset(
+            dataset, pseudotime=pseudotime if is_loaded else None, regulators=regulators
+        )
+        pseudotime, regulators = None if is_loaded else pseudotime, None
     columns = getattr(data, "obs", getattr(data, "metadata", ()))
     is_named = isinstance(pseudotime, str) and (pseudotime in columns or pseudotime in ORDERINGS)
     files = read_inputs({"pseudotime": None if is_named else pseudotime, "regulators": regulators})
@@ -62,7 +73,8 @@ def infer(
             dict.fromkeys([*ORDERINGS, *map(str, columns)]),
         )
     seed = check_seed(seed)
-    ordering = pseudotime if is_ordering else "default" if pseudotime is None else "given"
+    is_given = is_loaded or pseudotime is not None
+    ordering = pseudotime if is_ordering else "given" if is_given else "default"
     data = _with_inputs(data, None if is_ordering else pseudotime, regulators)
     choice = Choice(data.name, lambda: (data, None))
     inference = _inference(method, data, ordering, seed, params)

@@ -1,20 +1,24 @@
 """Datasets and gold standards from whatever names them: an option, a file or an object."""
 
+import logging
 from collections.abc import Callable
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.gold_standard import GoldStandard
-from scintime_bench.data.assemble import make_dataset, with_inputs
+from scintime_bench.data.assemble import distinct_names, make_dataset, with_inputs
 from scintime_bench.data.catalogue import resolve_file
 from scintime_bench.data.edges import as_gold_standard
 from scintime_bench.data.formats.matrices import is_path
+from scintime_bench.data.orientation import SWAPPED, is_swapped
 from scintime_bench.data.read import read_pseudotime, read_regulators
 from scintime_bench.engine.signature import setting_parameters
 from scintime_bench.workflows.loader import Loader
 from scintime_bench.workflows.rows import Row
+
+logger = logging.getLogger(__name__)
 
 READERS: dict[str, Callable[[Path], Any]] = {
     "pseudotime": read_pseudotime,
@@ -29,9 +33,13 @@ def load_dataset(dataset: Any, **settings: Any) -> Dataset:
     also takes the keywords of `make_dataset`.
     """
     if is_name(dataset):
-        objects = {key: settings.pop(key) for key in READERS if not is_name(settings.get(key, ""))}
-        if objects:
-            return with_inputs(load_dataset(dataset, **settings), **read_inputs(objects))
+        settings = {
+            key: value for key, value in settings.items() if key not in READERS or value is not None
+        }
+        if "regulators" in settings and not is_file(settings["regulators"]):
+            settings["regulators"] = distinct_names(settings["regulators"])
+        if not is_name(settings.get("pseudotime", "")):
+            return _load_with_pseudotime(dataset, settings.pop("pseudotime"), settings)
     elif not isinstance(dataset, Dataset):
         settings = read_inputs(settings)
         own = setting_parameters(make_dataset)
@@ -41,16 +49,28 @@ def load_dataset(dataset: Any, **settings: Any) -> Dataset:
     return Loader().dataset(_data_row({"dataset": dataset} | given).dataset)
 
 
+def _load_with_pseudotime(name: Any, pseudotime: Any, settings: dict[str, Any]) -> Dataset:
+    """Join values that no config can hold, reading a table again if they show it transposed."""
+    dataset = load_dataset(name, **settings)
+    may_turn = settings.get("transposed") is None and Path(name).is_file()
+    if may_turn and is_swapped(dataset.cells, dataset.genes, cell_tables=[pseudotime]):
+        dataset = load_dataset(name, **settings | {"transposed": True})
+        logger.warning(SWAPPED, f"Dataset {dataset.name!r}")
+    return with_inputs(dataset, pseudotime=pseudotime)
+
+
 def read_inputs(inputs: dict[str, Any]) -> dict[str, Any]:
     """Read a pseudotime or regulators that are given as a file, or as the name of a TF list."""
     read = dict(inputs)
     for key, reader in READERS.items():
-        value = inputs.get(key)
-        if isinstance(value, PathLike):
-            read[key] = reader(resolve_file(Path(value)))
-        elif isinstance(value, str) and is_path(resolve_file(value)):
-            read[key] = reader(resolve_file(value))
+        if is_file(inputs.get(key)):
+            read[key] = reader(resolve_file(fspath(inputs[key])))
     return read
+
+
+def is_file(value: object) -> bool:
+    """Tell a path or a TF list's name from an object, or the name of a gene or a column."""
+    return isinstance(value, PathLike) or (isinstance(value, str) and is_path(resolve_file(value)))
 
 
 def load_gold_standard(

@@ -95,8 +95,8 @@ def assemble(
         f"{source}: recall_limit is {recall_limit!r}. It must be above 0 and at most 1.",
     )
     require(normalize in SCALES, f"{source}: normalize must be true, false or 'pearson'.")
-    listed = None if regulators is None else _distinct_names(regulators)
-    markers = _distinct_names(markers)
+    listed = None if regulators is None else distinct_names(regulators)
+    markers = distinct_names(markers)
     if data.may_be_transposed:
         gene_lists = [listed or (), markers, known_genes]
         data = orient(data, source, cell_tables=[pseudotime, metadata], gene_lists=gene_lists)
@@ -138,13 +138,14 @@ def with_inputs(
         branches = _as_branches(pseudotime, dataset.cells, dataset.metadata, source)
         dataset = replace(dataset, pseudotime=branches)
     if regulators is not None:
-        names = translate(_distinct_names(regulators), dataset.aliases)
+        names = translate(distinct_names(regulators), dataset.aliases)
         matched = _match_regulators(names, dataset.genes, source)
         dataset = replace(dataset, regulators=matched)
     return dataset
 
 
-def _distinct_names(names: Iterable[object]) -> list[str]:
+def distinct_names(names: Iterable[object]) -> list[str]:
+    """Return each name once, from one name, a collection or a table of one column."""
     if isinstance(names, pd.DataFrame):
         require(names.shape[1] == 1, "Give genes as a list, or as a table of one column.")
         names = names.iloc[:, 0]

@@ -97,7 +97,7 @@ def load_source(
     selection: Selection,
     *,
     pseudotime: str | Sequence[str] | None = None,
-    regulators: str | None = None,
+    regulators: str | Sequence[str] | None = None,
     metadata: str | None = None,
     markers: Sequence[str] = (),
     gene_names: str | None = None,
@@ -108,8 +108,8 @@ def load_source(
 ) -> tuple[Dataset, GoldStandard | None]:
     """Return a source's dataset and, apart from it, any network planted in it.
 
-    The keywords, with those of `Selection`, are the settings that every dataset has. Files named
-    there replace the source's own pseudotime or regulators.
+    The keywords, with those of `Selection`, are the settings that every dataset has. A pseudotime
+    or regulators given there replace the source's own. Regulators are a file or a list of genes.
     """
     parts = source(encoding)
 
@@ -122,11 +122,13 @@ def load_source(
     times: Any = pseudotime or parts.pseudotime
     if isinstance(pseudotime, str) and _is_file(pseudotime, columns):
         times = read(read_pseudotime, pseudotime, None)
+    if isinstance(regulators, str):
+        regulators = read(read_regulators, regulators, None)
     dataset, is_usable = assemble(
         data,
         name=name,
         pseudotime=times,
-        regulators=read(read_regulators, regulators, parts.regulators),
+        regulators=parts.regulators if regulators is None else regulators,
         metadata=cell_table,
         markers=markers,
         gene_names=gene_names,

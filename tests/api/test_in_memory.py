@@ -140,3 +140,17 @@ print(metrics["auroc"] > 0.5, {"hydra", "mlflow"} & set(sys.modules))
     )
     assert printed.stdout == "True set()\n"
     assert not list(workspace.iterdir())
+
+
+@pytest.mark.parametrize("layout", ["frame", "genes_in_rows.csv", "cells_in_rows.csv"])
+def test_inputs_may_be_files_or_objects_whichever_way_the_table_lies(counts, write, layout):
+    counts.T.to_csv("genes_in_rows.csv")
+    counts.to_csv("cells_in_rows.csv")
+    dataset = counts if layout == "frame" else layout
+    times = pd.Series(np.linspace(0, 1, 40), counts.index, name="time")
+    for given in times, "t.csv", write("t.csv", times.to_csv()):
+        (call,) = seen_by("expression, pseudotime", dataset, pseudotime=given)
+        assert call["pseudotime"][times.index].tolist() == pytest.approx(times.tolist())
+        assert list(sb.load_dataset(dataset, pseudotime=given).genes) == list("ABCDE")
+    for given in ["B"], "B", pd.DataFrame({"A": ["B"]}), "tf.txt", write("tf.txt", "B\n"):
+        assert list(sb.infer("pearson", dataset, regulators=given).regulators) == ["B"]
