@@ -8,7 +8,7 @@ import pandas as pd
 
 from scintime_bench.core.errors import InputError, quote_some, require
 from scintime_bench.data.edge_roles import Content, assign_roles
-from scintime_bench.data.headers import find_roles, names_both_genes
+from scintime_bench.data.headers import find_roles, names_both_genes, simplify
 from scintime_bench.data.labels import as_names
 from scintime_bench.data.layout import MISSING, is_number
 from scintime_bench.data.numeric import parse_numbers
@@ -27,6 +27,8 @@ SIGNS = (
     | dict.fromkeys(("0", "0.0", "?", "+-", "unknown", *MISSING), 0)
 )
 TRUTH_VALUES = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "t": 1.0, "f": 0.0}
+# These two are signs, except under the heading `label`.
+LABELS = TRUTH_VALUES | {"positive": 1.0, "negative": 0.0}
 N_SAMPLED_ROWS = 10_000
 
 
@@ -52,8 +54,15 @@ def edges_from_table(table: Table, *, is_prediction: bool, finite: bool = True) 
     # Cytoscape's format has no header, and puts the kind of edge between its genes.
     table = replace(table, header=["source", "type", "target"]) if is_sif else _take_header(table)
     header = list(table.header) or [""] * len(table.columns)
-    contents = [_table_content(table, column) for column in range(len(header))]
+    contents = [_table_content(table, column, name) for column, name in enumerate(header)]
     roles = assign_roles(header, contents, source, is_prediction=is_prediction)
+    if (
+        is_sif
+        and contents[1] == "text"
+        and SIGNS.keys().isdisjoint(map(str.casefold, table.texts(1)))
+    ):
+        # Kinds such as `pd`, for protein-DNA, are no signs.
+        del roles["sign"]
     regulators, targets = table.names(roles["regulator"]), table.names(roles["target"])
     weights = _parse_weights(table, roles["weight"], finite=finite) if "weight" in roles else None
     signs = (
@@ -68,7 +77,7 @@ def edges_from_frame(
     """Read the edge list in a DataFrame, by the same rules as in a file."""
     columns = [frame.iloc[:, position].infer_objects() for position in range(frame.shape[1])]
     header = [name if isinstance(name, str) else "" for name in frame.columns]
-    contents = list(map(_frame_content, columns))
+    contents = list(map(_frame_content, columns, header))
     roles = assign_roles(header, contents, source, is_prediction=is_prediction)
     require(
         names_both_genes(header) or not pd.api.types.is_float_dtype(columns[roles["target"]]),
@@ -81,9 +90,7 @@ def edges_from_frame(
     if "weight" in roles:
         column = columns[roles["weight"]]
         if not pd.api.types.is_numeric_dtype(column):
-            column = column.astype(object).map(
-                lambda word: TRUTH_VALUES.get(str(word).casefold(), word)
-            )
+            column = column.astype(object).map(lambda word: LABELS.get(str(word).casefold(), word))
         numbers = pd.to_numeric(column, errors="coerce")
         weights = numbers.to_numpy(np.float64, na_value=np.nan)
         if finite and len(bad := np.flatnonzero(~np.isfinite(weights))):
@@ -127,20 +134,23 @@ def _recurs(body: Table, row: list[str]) -> bool:
     return any(not set(row[:2]).isdisjoint(body.texts(column)) for column in range(len(row[:2])))
 
 
-def _table_content(table: Table, column: int) -> Content:
+def _table_content(table: Table, column: int, name: str) -> Content:
     words = set(table.texts(column, limit=N_SAMPLED_ROWS))
-    return _content(words, is_numeric=not table.holds_text(column))
+    return _content(words, name, is_numeric=not table.holds_text(column))
 
 
-def _frame_content(column: pd.Series) -> Content:
+def _frame_content(column: pd.Series, name: str) -> Content:
     words = set(map(str, column.iloc[:N_SAMPLED_ROWS].unique()))
-    return _content(words, is_numeric=column.empty or pd.api.types.is_numeric_dtype(column))
+    return _content(words, name, is_numeric=column.empty or pd.api.types.is_numeric_dtype(column))
 
 
-def _content(words: set[str], *, is_numeric: bool) -> Content:
+def _content(words: set[str], name: str, *, is_numeric: bool) -> Content:
     folded = {word.casefold() for word in words}
-    # T is also a gene, so alone it is no label.
-    if folded - {"t"} and folded <= {"0", "1", "0.0", "1.0", *TRUTH_VALUES}:
+    is_label = simplify(name) == "label"
+    if folded and folded <= (LABELS if is_label else TRUTH_VALUES).keys():
+        # T is also a gene, so alone it needs the heading.
+        return "truths" if is_label or folded != {"t"} else "text"
+    if folded and folded <= {"0", "1", "0.0", "1.0", *TRUTH_VALUES}:
         return "labels"
     if is_numeric:
         return "numbers"
@@ -149,7 +159,7 @@ def _content(words: set[str], *, is_numeric: bool) -> Content:
 
 def _parse_weights(table: Table, column: int, *, finite: bool) -> np.ndarray:
     if table.holds_text(column):
-        weights = np.array([TRUTH_VALUES.get(word.casefold()) for word in table.texts(column)])
+        weights = np.array([LABELS.get(word.casefold()) for word in table.texts(column)])
         if None not in weights:
             return weights.astype(np.float64)
     return parse_numbers(table, [column], finite=finite).ravel()

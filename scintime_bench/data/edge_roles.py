@@ -9,9 +9,10 @@ from scintime_bench.data.headers import find_roles, is_significance, names_both_
 
 logger = logging.getLogger(__name__)
 
-Content: TypeAlias = Literal["text", "signs", "numbers", "labels"]
-"""What a column holds. Labels are 0 and 1, or true and false."""
-NUMERIC = ("numbers", "labels")
+Content: TypeAlias = Literal["text", "signs", "numbers", "labels", "truths"]
+"""What a column holds. Labels are 0 and 1; truths are words such as true and false."""
+BINARY = ("labels", "truths")
+NUMERIC = ("numbers", *BINARY)
 
 
 def assign_roles(
@@ -23,6 +24,15 @@ def assign_roles(
     columns = range(1 if any(header) and not header[0] else 0, len(header))
     if not names_both_genes(header):
         roles |= _guess_genes(roles, columns, contents, source)
+    if (
+        not is_prediction
+        and "weight" not in roles
+        and "sign" in roles
+        and contents[roles["sign"]] == "truths"
+    ):
+        # A heading such as `interaction` may be over signs, but true and false are none.
+        logger.warning("%s: took %r to mark true and false edges.", source, header[roles["sign"]])
+        roles["weight"] = roles.pop("sign")
     spare = [column for column in columns if column not in roles.values()]
     if "weight" in roles and contents[roles["weight"]] not in NUMERIC:
         column = roles.pop("weight")
@@ -83,10 +93,10 @@ def _guess_label(
     """A gold standard's other numbers, such as distances or PubMed ids, must not decide edges."""
     if not any(header):
         return {"weight": 2} if 2 in numeric else {}
-    if len(numeric) == 1 and contents[numeric[0]] == "labels":
+    if len(numeric) == 1 and contents[numeric[0]] in BINARY:
         logger.warning("%s: took %r to mark true and false edges.", source, header[numeric[0]])
         return {"weight": numeric[0]}
-    if labels := [header[column] for column in numeric if contents[column] == "labels"]:
+    if labels := [header[column] for column in numeric if contents[column] in BINARY]:
         logger.warning(
             "%s: every row counts as true. If 0 in %s marks a false edge, name it 'label'.",
             source,

@@ -32,19 +32,21 @@ def test_clusters_and_days_are_no_branches_in_a_file_or_a_frame(write, cells, na
     assert sb.make_dataset(cells, pseudotime=table).pseudotime.columns.tolist() == [names[0]]
 
 
+def test_branches_of_any_name_and_columns_asked_for_are_kept(cells, caplog):
+    caplog.set_level("INFO")
+    table = pd.DataFrame({"left": cells["Myc"], "right": cells["Sox2"].iloc[:5]})
+    assert sb.make_dataset(cells, pseudotime=table).pseudotime.columns.tolist() == ["left", "right"]
+    assert "left (12 cells), right (5 cells)" in caplog.text
+    metadata = pd.DataFrame({"dpt": cells["Myc"], "day": [0, 1, 2] * 4})
+    dataset = sb.make_dataset(cells, metadata=metadata, pseudotime=["dpt", "day"])
+    assert dataset.pseudotime.columns.tolist() == ["dpt", "day"]
+
+
 def test_rs_short_truth_values_are_labels_but_the_gene_t_is_a_gene(write):
     path = write("g.csv", "TF,target,label\nT,Myc,T\nT,Klf4,F\n")
     for truth in (read_gold_standard(path), as_gold_standard(pd.read_csv(path))):
         assert truth.edges[["regulator", "target"]].to_numpy().tolist() == [["T", "Myc"]]
         assert len(truth.false_edges) == 1
-
-
-@pytest.mark.parametrize("column", ["label,positive,negative", "interaction,TRUE,FALSE"])
-def test_words_that_may_mark_false_edges_are_refused(write, column):
-    with pytest.raises(sb.InputError, match="label"):
-        read_gold_standard(
-            write("g.csv", "TF,target,{}\nA,B,{}\nA,C,{}\n".format(*column.split(",")))
-        )
 
 
 def test_the_middle_of_a_sif_line_is_no_gene(write):
