@@ -25,3 +25,7 @@ def _lines(option: Mapping[Any, Any]) -> list[list[str]]:
         details.append(f"[{state}] {size}" + (option["source"] and f" from {option['source']}"))
     first = ["", option["name"], option["description"]]
     return [first, *(["", "", f"  {detail}"] for detail in details if detail)]
+
+
+def format_jobs(jobs: pd.DataFrame) -> str:
+    return jobs.to_string()

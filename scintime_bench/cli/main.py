@@ -14,10 +14,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
         # Imported after parsing, so that `--help` answers at once.
         from scintime_bench.cli.display import show_logs
-        from scintime_bench.cli.verbs import VERBS
 
         with show_logs():
-            return VERBS[arguments.verb](arguments)
+            return arguments.run(arguments)
     except InputError as error:
         return _fail(str(error), 2)
     except MethodError as error:

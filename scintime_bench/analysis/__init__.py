@@ -1,0 +1,1 @@
+"""Steps of the two papers' analyses: embedding, ranking, enrichment and consensus."""
