@@ -4,6 +4,7 @@ defaults:
   - pseudotime: default
   - gold_standard: default
   - method: null
+  - executor: local
   - experiment: default
 
 # Settings of a row. Any of them can be swept.
@@ -20,8 +21,9 @@ encoding: utf-8-sig # of text files: UTF-8, with or without a byte-order mark
 controls: [random, variance, pearson] # added to every sweep
 cache: true # false infers again, and replaces what is stored
 report: true # false skips the report at the end
-n_threads: null # null uses every core that the process may use
-time_limit_s: null # for one job
+n_threads: null # for one job; null gives it its share of the cores, or one on a cluster
+time_limit_s: null # a job is stopped after this long
+memory_limit_gb: null # a job is stopped when its processes hold more than this
 memory_gb: null # a job expected to need more is refused; null takes the machine's
 tracking_uri: null # null takes MLFLOW_TRACKING_URI, else SQLite in the results folder
 tracking_experiment: scintime-bench

@@ -4,18 +4,19 @@ import logging
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from scintime_bench.api.loading import dataset_choice, gold_standard_choice
 from scintime_bench.api.reporting import write_report
+from scintime_bench.api.running import check_costs, job_limits, open_executor
+from scintime_bench.config.sweep import Sweep, SweepSettings, compose_sweep
 from scintime_bench.core.errors import require
-from scintime_bench.core.parallel import count_threads
-
-if TYPE_CHECKING:
-    from scintime_bench.config.sweep import SweepSettings
+from scintime_bench.engine.store import open_results
+from scintime_bench.workflows.benchmark import plan_benchmark, run_benchmark
+from scintime_bench.workflows.preview import preview_jobs
 
 logger = logging.getLogger(__name__)
 
@@ -37,14 +38,62 @@ def benchmark(
     `overrides` are written as on the command line. The keywords named after config groups take a
     name, a path or an object, or a list of them to sweep. `settings` gives other keys one value.
     """
-    # Imported here so that the other functions start without them.
-    from scintime_bench.config.sweep import compose_sweep
-    from scintime_bench.engine.estimate import announce_costs
-    from scintime_bench.engine.execute import Executor
-    from scintime_bench.engine.store import open_results
+    # Imported here so that a dry run starts without MLflow.
     from scintime_bench.tracking.sweep_log import log_sweep
-    from scintime_bench.workflows.benchmark import plan_benchmark, run_benchmark
 
+    axes = {"dataset": dataset, "method": method, "pseudotime": pseudotime, "seed": seed}
+    axes |= {"gold_standard": gold_standard, "experiment": experiment}
+    sweep = _compose(overrides, settings=settings, config_dir=config_dir, **axes)
+    plan = plan_benchmark(sweep.rows)
+    check_costs([planned.job for planned in plan if planned.job], sweep.settings)
+    folder = Path(results).resolve()
+    executor = open_executor(folder, sweep.settings)
+    with (
+        log_sweep(
+            folder,
+            sweep.rows,
+            uri=sweep.settings.tracking_uri,
+            experiment=sweep.settings.tracking_experiment,
+        ) as log,
+        executor,
+    ):
+        scores = pd.DataFrame(
+            {**result.labels, **result.metrics, **log(result)}
+            for result in run_benchmark(plan, executor)
+        )
+    if sweep.settings.report:
+        _write_report(results, scores["sweep_id"][0], sweep.settings)
+    return scores
+
+
+def dry_run(
+    *overrides: str, results: str | PathLike[str] = "results", **choices: Any
+) -> pd.DataFrame:
+    """List the jobs that `benchmark` would run with the same arguments, and run and write nothing.
+
+    A line says whether the job is cached, and what it is expected to cost.
+    """
+    sweep = _compose(overrides, **choices)
+    store = open_results(Path(results).resolve(), create=False)
+    return preview_jobs(
+        plan_benchmark(sweep.rows),
+        store if sweep.settings.cache else None,
+        n_threads=job_limits(sweep.settings).n_threads,
+    )
+
+
+def _compose(
+    overrides: Sequence[str],
+    *,
+    dataset: Any = None,
+    method: Any = None,
+    pseudotime: Any = None,
+    gold_standard: Any = None,
+    seed: Any = None,
+    experiment: Any = None,
+    settings: Mapping[str, Any] | None = None,
+    config_dir: str | PathLike[str] | None = None,
+) -> Sweep:
     require(
         all(isinstance(name, str) for name in _listed(pseudotime)),
         "Here pseudotime= names orderings. Put values in the dataset, with sb.make_dataset.",
@@ -59,40 +108,10 @@ def benchmark(
     }
     given = {key: values for key, values in axes.items() if values}
     given |= {key: [value] for key, value in (settings or {}).items()}
-    sweep = compose_sweep(overrides, given=given, config_dir=config_dir)
-    n_threads = count_threads(sweep.settings.n_threads)
-    plan = plan_benchmark(sweep.rows)
-    announce_costs(
-        [planned.job for planned in plan if planned.job],
-        n_threads=n_threads,
-        memory_gb=sweep.settings.memory_gb,
-    )
-    folder = Path(results).resolve()
-    executor = Executor(
-        open_results(folder),
-        n_threads=n_threads,
-        time_limit_s=sweep.settings.time_limit_s,
-        use_cache=sweep.settings.cache,
-    )
-    with (
-        executor,
-        log_sweep(
-            folder,
-            sweep.rows,
-            uri=sweep.settings.tracking_uri,
-            experiment=sweep.settings.tracking_experiment,
-        ) as log,
-    ):
-        scores = pd.DataFrame(
-            {**result.labels, **result.metrics, **log(result)}
-            for result in run_benchmark(plan, executor)
-        )
-    if sweep.settings.report:
-        _write_report(results, scores["sweep_id"][0], sweep.settings)
-    return scores
+    return compose_sweep(overrides, given=given, config_dir=config_dir)
 
 
-def _write_report(results: str | PathLike[str], sweep_id: str, settings: "SweepSettings") -> None:
+def _write_report(results: str | PathLike[str], sweep_id: str, settings: SweepSettings) -> None:
     try:
         page = write_report(
             results,

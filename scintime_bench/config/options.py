@@ -18,7 +18,7 @@ from omegaconf.errors import OmegaConfBaseException
 from scintime_bench.core.errors import InputError, require, suggest
 from scintime_bench.engine.discover import find_files, find_plugins, packaged_folder
 
-GROUPS = ("dataset", "pseudotime", "gold_standard", "method", "experiment")
+GROUPS = ("dataset", "pseudotime", "gold_standard", "method", "executor", "experiment")
 Node = dict[str, Any]
 
 

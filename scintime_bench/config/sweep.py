@@ -1,14 +1,16 @@
 """Compose a whole sweep, so that every row is known and every typo found before any work."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
 from scintime_bench.config.compose import Composer
+from scintime_bench.config.executors import make_backend
 from scintime_bench.config.options import GROUPS, Options
 from scintime_bench.config.overrides import Axes, expand, parse_overrides
 from scintime_bench.core.errors import require, suggest
+from scintime_bench.engine.executors.runner import Backend
 from scintime_bench.engine.signature import check_settings, setting_parameters
 from scintime_bench.workflows.rows import Row
 
@@ -19,11 +21,13 @@ MAX_ROWS = 100_000
 class SweepSettings:
     """The top-level settings that hold for a whole sweep. conf/config.yaml has their defaults."""
 
+    executor: Backend
     controls: Sequence[str]
     cache: bool
     report: bool
     n_threads: int | None
     time_limit_s: float | None
+    memory_limit_gb: float | None
     memory_gb: float | None
     tracking_uri: str | None
     tracking_experiment: str
@@ -52,7 +56,7 @@ def compose_sweep(
         asked[key] = values
     composer = Composer(options)
     assignments = _assignments(asked, options)
-    settings = _sweep_settings(assignments, options.root)
+    settings = _sweep_settings(assignments, options)
     rows = [composer.row(assignment, settings.controls) for assignment in assignments]
     _check_keys(assignments, asked, composer)
     rows += [
@@ -105,30 +109,38 @@ def _assignments(asked: Axes, options: Options) -> list[dict[str, Any]]:
     return assignments
 
 
-def _sweep_settings(
-    assignments: Sequence[Mapping[str, Any]], defaults: Mapping[str, Any]
-) -> SweepSettings:
-    values = {}
-    for key in (field.name for field in fields(SweepSettings)):
-        first, *others = (assignment.get(key, defaults[key]) for assignment in assignments)
+def _sweep_settings(assignments: Sequence[Mapping[str, Any]], options: Options) -> SweepSettings:
+    def only_value(key: str) -> Any:
+        first, *others = (assignment.get(key, options.root.get(key)) for assignment in assignments)
         require(
             all(other == first for other in others),
             f"{key} holds for a whole sweep, so it takes one value. Write a list as '{key}=[a,b]'.",
         )
-        values[key] = first
-    settings = SweepSettings(
-        **check_settings(setting_parameters(SweepSettings), values, owner="The sweep")
+        return first
+
+    parameters = setting_parameters(SweepSettings)
+    del parameters["executor"]
+    values = {key: only_value(key) for key in parameters}
+    values = check_settings(parameters, values, owner="The sweep")
+    for key in ("time_limit_s", "memory_limit_gb"):
+        require(
+            values[key] is None or values[key] > 0,
+            f"{key}={values[key]} must be above 0, or null for no limit.",
+        )
+    keys = {key for assignment in assignments for key in assignment if _is_executors(key)}
+    overrides = {key.removeprefix("executor."): only_value(key) for key in keys}
+    return SweepSettings(
+        executor=make_backend(str(only_value("executor")), overrides, options), **values
     )
-    require(
-        settings.time_limit_s is None or settings.time_limit_s > 0,
-        f"time_limit_s={settings.time_limit_s} must be above 0, or null for no limit.",
-    )
-    return settings
+
+
+def _is_executors(key: str) -> bool:
+    return key.startswith("executor.")
 
 
 def _check_keys(assignments: Sequence[Mapping[str, Any]], asked: Axes, composer: Composer) -> None:
     """A setting applies to the rows that have it. One that no row has is a typo."""
-    keys = dict.fromkeys(key for assignment in assignments for key in assignment)
+    keys = dict.fromkeys(key for one in assignments for key in one if not _is_executors(key))
     unknown = [key for key in keys if key not in composer.known_keys and key not in GROUPS]
     if unknown and not asked.keys() & set(unknown):
         # The experiment's own settings may be for a method or dataset that was left out.

@@ -49,6 +49,8 @@ class Method:
     """The name of the package's own adapter that it runs, if any."""
     timed: bool = True
     """False when the edges were computed elsewhere, so that their cost is unknown."""
+    divisible: bool = False
+    """Whether its long loop is one of `accumulate`, which a cluster's workers can share."""
     datasets: Sequence[str] | None = None
     """The only datasets that it applies to; None allows all."""
 

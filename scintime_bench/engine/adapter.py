@@ -58,6 +58,7 @@ def adapter_method(name: str, adapter: Adapter, params: Mapping[str, Any]) -> Me
         directed=constants.get("DIRECTED", None),
         preferred_pseudotime=constants.get("PSEUDOTIME", "given"),
         citation=constants.get("CITATION", ""),
+        divisible=constants.get("DIVISIBLE", False),
         built_in=adapter.stem if isinstance(adapter, Path) and is_packaged(adapter) else "",
     )
 

@@ -82,15 +82,15 @@ def announce_costs(jobs: Iterable[Job], *, n_threads: int, memory_gb: float | No
         )
         runtime_s = (estimate.cpu_time_s or 0) / n_threads
         if runtime_s > WORTH_SAYING_S or estimate.memory_gb > WORTH_SAYING_GB:
-            time = "an unknown time" if estimate.cpu_time_s is None else _duration(runtime_s)
+            time = "an unknown time" if estimate.cpu_time_s is None else format_duration(runtime_s)
             memory = f"{max(estimate.memory_gb, 0.1):.1f} GB"
             lines[f"{title}: a run should take roughly {time} and {memory}."] = None
     for line in lines:
         logger.info("%s", line)
 
 
-def _duration(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     for unit, length_s in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * length_s:
             return f"{seconds / length_s:,.0f} {unit}"
-    return f"{seconds:.0f} seconds"
+    return f"{seconds:.0f} seconds" if seconds >= 2 else f"{max(seconds, 0.1):.1f} seconds"

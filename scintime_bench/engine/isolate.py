@@ -1,22 +1,16 @@
-"""The driver's end of the worker: run a job in a process of its own."""
+"""The driver's end of the workers: run a job in a process of its own."""
 
 import logging
 import os
 import subprocess
 import sys
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
-from multiprocessing.connection import Connection, Pipe
-from pathlib import Path
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from multiprocessing.connection import Pipe
 
-import cloudpickle
-
-from scintime_bench.core.method import Job, Outcome
-from scintime_bench.core.network import Network
-from scintime_bench.engine.store import Store
-from scintime_bench.engine.worker import Request
+from scintime_bench.core.method import Outcome
+from scintime_bench.engine.request import Request
 
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -24,8 +18,8 @@ THREAD_VARIABLES = (
     "MKL_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
     "NUMBA_NUM_THREADS",
+    "LOKY_MAX_CPU_COUNT",
 )
-LOG_LIMIT_BYTES = 100_000
 START_WORKER = """
 import sys
 from multiprocessing.connection import Connection
@@ -34,52 +28,79 @@ sys.path[:] = driver.recv()
 from scintime_bench.engine.worker import serve
 serve(driver)
 """
+POLL_INTERVAL_S = 0.1
+
+OnRecord = Callable[[logging.LogRecord], None]
 
 
-@contextmanager
-def start_worker(n_threads: int) -> Iterator[Connection]:
-    """Start a worker. It stops, with any job it is running, when the connection closes."""
-    ours, theirs = Pipe()
-    with theirs:
-        process = subprocess.Popen(
-            # -P: a random.py in the current folder must not hide the standard library's.
-            [sys.executable, "-P", "-u", "-c", START_WORKER, str(theirs.fileno())],
-            pass_fds=[theirs.fileno()],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            # The variables also reach libraries loaded later, and external commands.
-            env=os.environ | dict.fromkeys(THREAD_VARIABLES, str(n_threads)),
-            # Ctrl-C reaches the driver alone, which then closes the connection.
-            start_new_session=True,
-        )
-    try:
-        with ours:
-            ours.send(sys.path)
-            yield ours
-    finally:
-        process.wait()
+def thread_environment(n_threads: int) -> dict[str, str]:
+    """Return an environment whose cap reaches libraries loaded later, and external commands."""
+    return os.environ | dict.fromkeys(THREAD_VARIABLES, str(n_threads))
 
 
-def run_isolated(
-    worker: Connection,
-    job: Job,
-    networks: Sequence[Network],
-    store: Store,
-    *,
-    n_threads: int,
-    time_limit_s: float | None,
-) -> Outcome:
-    """Run a job, which stores its own network, and return how it ended with what it printed."""
-    with tempfile.TemporaryDirectory(prefix="scintime-bench-") as folder:
-        request = Request(Path(folder, "job"), Path(folder, "log"), store, n_threads, time_limit_s)
-        with request.job_file.open("wb") as file:
-            cloudpickle.dump((replace(job, members=()), networks), file)
-        request.log_file.touch()
-        worker.send(request)
-        while isinstance(message := worker.recv(), logging.LogRecord):
-            logger = logging.getLogger(message.name)
-            if logger.isEnabledFor(message.levelno):
-                logger.handle(message)
-        with request.log_file.open("rb") as log:
-            log.seek(max(request.log_file.stat().st_size - LOG_LIMIT_BYTES, 0))
-            return replace(message, log=log.read().decode(errors="replace"))
+class _Worker:
+    """A worker process. It stops, with any job it is running, when the connection closes."""
+
+    def __init__(self, request: Request) -> None:
+        self.connection, theirs = Pipe()
+        self.code = request.code
+        with theirs:
+            self.process = subprocess.Popen(
+                # -P: a random.py in the current folder must not hide the standard library's.
+                [sys.executable, "-P", "-u", "-c", START_WORKER, str(theirs.fileno())],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                env=thread_environment(request.limits.n_threads),
+                # Ctrl-C reaches the driver alone, which then closes the connection.
+                start_new_session=True,
+            )
+        self.connection.send(request.search_path)
+
+    def run(self, request: Request, on_record: OnRecord, is_stopped: Callable[[], bool]) -> Outcome:
+        if request.code != self.code:
+            self.connection.send(None)
+            self.code = request.code
+        self.connection.send(request)
+        while not is_stopped():
+            if self.connection.poll(POLL_INTERVAL_S):
+                if isinstance(message := self.connection.recv(), Outcome):
+                    return message
+                on_record(message)
+        raise CancelledError
+
+    def close(self) -> None:
+        self.connection.close()
+        self.process.wait()
+
+
+class Workers:
+    """The workers of one sweep on one machine: as many as it has had jobs there at once."""
+
+    def __init__(self) -> None:
+        self._idle: list[_Worker] = []
+
+    def run(self, request: Request, on_record: OnRecord, is_stopped: Callable[[], bool]) -> Outcome:
+        """Run a job, which stores its own network. Raise `CancelledError` once `is_stopped`."""
+        worker = self._take() or _Worker(request)
+        try:
+            outcome = worker.run(request, on_record, is_stopped)
+        except (EOFError, ConnectionError):
+            worker.close()
+            return Outcome("failed", "The process that watched over the method was killed.")
+        except BaseException:
+            worker.close()
+            raise
+        self._idle.append(worker)
+        return outcome
+
+    def _take(self) -> _Worker | None:
+        with suppress(IndexError):
+            while (worker := self._idle.pop()).process.poll() is not None:
+                worker.close()
+            return worker
+        return None
+
+    def close(self) -> None:
+        while worker := self._take():
+            worker.close()

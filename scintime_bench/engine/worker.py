@@ -1,80 +1,96 @@
 """The process that forks once a job. Jobs start in milliseconds, and share nothing.
 
 It is started as a module, and not by multiprocessing, which would run the user's script again.
+Between it and the jobs stands a process for each run of one method's jobs, which holds the
+libraries that this method imports. So a job's peak memory does not depend on other methods.
 """
 
-import faulthandler
-import logging
-import logging.handlers
 import os
-import pickle
 import signal
+import tempfile
 import time
-import traceback
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from importlib import import_module
 from multiprocessing.connection import Connection, Pipe, wait
-from pathlib import Path
 from typing import NoReturn
 
-from scintime_bench.core.errors import InputError, MethodError, UnsuitableDataError
-from scintime_bench.core.method import Job, Outcome
-from scintime_bench.core.parallel import use_threads
-from scintime_bench.engine.infer import infer_network
-from scintime_bench.engine.measure import measure
-from scintime_bench.engine.store import Store
+from scintime_bench.core.method import Outcome
+from scintime_bench.engine.child import run_child
+from scintime_bench.engine.processes import adopt_orphans, descendants_exceed, kill_descendants
+from scintime_bench.engine.request import Limits, Request
 
-
-@dataclass(frozen=True)
-class Request:
-    """What the driver sends. The job stays in its file until after the fork, as it imports code."""
-
-    job_file: Path
-    log_file: Path
-    store: Store
-    n_threads: int
-    time_limit_s: float | None
+SAFE_TO_SHARE = ("llvmlite", "numba", "numpy", "pandas", "scipy", "sklearn")
+"""Libraries that start no thread and draw no seed when they are imported."""
+POLL_INTERVAL_S = 0.1
 
 
 def serve(driver: Connection) -> None:
     """Answer each request with log records and then an outcome, until the driver has gone."""
-    with suppress(EOFError, ConnectionError):
-        while True:
-            driver.send(_supervise(driver.recv(), driver))
+    adopt_orphans()
+    status = 0
+    while status == 0:
+        if (pid := os.fork()) == 0:
+            _serve_one_method(driver)
+        status = os.waitpid(pid, 0)[1]
+    kill_descendants()
 
 
-def _supervise(request: Request, driver: Connection) -> Outcome:
+def _serve_one_method(driver: Connection) -> NoReturn:
+    """Exit with 0 when the driver sends None, which it does before another method's job."""
+    try:
+        adopt_orphans()
+        imported: Sequence[str] = ()
+        while (request := driver.recv()) is not None:
+            for name in imported:
+                if name.partition(".")[0] in SAFE_TO_SHARE:
+                    with suppress(Exception):
+                        import_module(name)
+            with tempfile.TemporaryDirectory(
+                prefix="scintime-bench-", ignore_cleanup_errors=True
+            ) as scratch:
+                outcome, imported = _supervise(request, driver, scratch)
+            driver.send(outcome)
+        os._exit(0)
+    finally:
+        os._exit(1)
+
+
+def _supervise(request: Request, driver: Connection, scratch: str) -> tuple[Outcome, Sequence[str]]:
     reader, writer = Pipe(duplex=False)
     if (pid := os.fork()) == 0:
         driver.close()
         reader.close()
-        _run_child(request, writer)
+        run_child(request, writer, scratch)
     writer.close()
     with suppress(OSError):
         os.setpgid(pid, pid)
     try:
-        outcome = _relay(pid, reader, driver, request.time_limit_s)
+        ending = _relay(pid, reader, driver, request.limits)
     finally:
         reader.close()
-        # The whole group, so that nothing the method started outlives it.
+        # The whole group, and then any that left it, so that nothing outlives the method.
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, signal.SIGKILL)
         status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-    if outcome is not None:
-        return outcome
+        kill_descendants()
+    return ending or (Outcome("failed", _explain(status)), ())
+
+
+def _explain(status: int) -> str:
     if status >= 0:
-        return Outcome("failed", f"The method ended its process, with exit code {status}.")
+        return f"The method ended its process, with exit code {status}."
     hint = ", which usually means that memory ran out" if status == -signal.SIGKILL else ""
-    return Outcome("failed", f"The method was killed by {signal.Signals(-status).name}{hint}.")
+    return f"The method was killed by {signal.Signals(-status).name}{hint}."
 
 
 def _relay(
-    pid: int, child: Connection, driver: Connection, time_limit_s: float | None
-) -> Outcome | None:
-    """Pass on the child's log records until it reports an outcome; None if it dies first."""
-    started = time.monotonic()
-    while time_limit_s is None or time.monotonic() - started < time_limit_s:
-        ready = wait([child, driver], timeout=0.1)
+    pid: int, child: Connection, driver: Connection, limits: Limits
+) -> tuple[Outcome, Sequence[str]] | None:
+    """Pass on the child's log records until it ends or passes a limit; None if it dies."""
+    started_s = checked_s = time.monotonic()
+    while True:
+        ready = wait([child, driver], timeout=POLL_INTERVAL_S)
         if driver in ready:
             raise EOFError("The driver sends nothing during a job, so it has gone.")
         if child in ready:
@@ -82,62 +98,27 @@ def _relay(
                 message = child.recv()
             except (EOFError, OSError):
                 return None
-            if isinstance(message, Outcome):
+            if isinstance(message, tuple):
                 return message
             driver.send(message)
         elif _has_exited(pid) and not child.poll():
             # A process that the method forked can hold the pipe open after a crash.
             return None
-    return Outcome("timed_out", f"Stopped at the time limit of {time_limit_s:g} s.")
+        if time.monotonic() - checked_s >= POLL_INTERVAL_S:
+            checked_s = time.monotonic()
+            if stopped := _past_limit(limits, checked_s - started_s):
+                return stopped, ()
+
+
+def _past_limit(limits: Limits, elapsed_s: float) -> Outcome | None:
+    if limits.time_limit_s is not None and elapsed_s >= limits.time_limit_s:
+        return Outcome("timed_out", f"Stopped at the time limit of {limits.time_limit_s:g} s.")
+    if limits.memory_limit_gb is not None and descendants_exceed(limits.memory_limit_gb):
+        return Outcome("failed", f"Stopped at the memory limit of {limits.memory_limit_gb:g} GB.")
+    return None
 
 
 def _has_exited(pid: int) -> bool:
     # macOS has no waitid before Python 3.13.
     waitid = getattr(os, "waitid", None)
     return bool(waitid and waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT))
-
-
-class _PipeHandler(logging.handlers.QueueHandler):
-    def __init__(self, connection: Connection) -> None:
-        logging.Handler.__init__(self)
-        self.connection = connection
-
-    def enqueue(self, record: logging.LogRecord) -> None:
-        self.connection.send(record)
-
-
-def _run_child(request: Request, parent: Connection) -> NoReturn:
-    try:
-        os.setpgid(0, 0)
-        # What a method prints goes to its log, and never into `--json` output.
-        log = os.open(request.log_file, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
-        os.dup2(log, 1)
-        os.dup2(log, 2)
-        faulthandler.enable()
-        logger = logging.getLogger("scintime_bench")
-        logger.setLevel(logging.DEBUG)
-        logger.addHandler(_PipeHandler(parent))
-        logger.propagate = False
-        parent.send(_run_job(request))
-    finally:
-        os._exit(1)
-
-
-def _run_job(request: Request) -> Outcome:
-    try:
-        with request.job_file.open("rb") as file:
-            job: Job
-            job, networks = pickle.load(file)
-        with use_threads(request.n_threads):
-            network, cost = measure(
-                lambda: infer_network(job, networks), n_threads=request.n_threads
-            )
-        request.store.save(job.key, network, cost if job.method.timed else None)
-    except UnsuitableDataError as error:
-        return Outcome("skipped", str(error))
-    except (InputError, MethodError) as error:
-        return Outcome("failed", str(error))
-    except (Exception, SystemExit) as error:
-        traceback.print_exc()
-        return Outcome("failed", f"{type(error).__name__}: {error}")
-    return Outcome("done")

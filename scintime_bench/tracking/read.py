@@ -5,7 +5,7 @@ import logging
 import math
 import os
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,11 +23,12 @@ from sqlalchemy.exc import SQLAlchemyError
 from scintime_bench.core.errors import InputError, quote_some, require
 from scintime_bench.scoring.metrics import HEADLINES
 from scintime_bench.tracking.connect import DATABASE, local_uri
-from scintime_bench.tracking.sweep_log import METRIC_TYPES, mlflow_key, table_file
+from scintime_bench.tracking.runs import search
+from scintime_bench.tracking.sweep_log import METRIC_TYPES, table_file
+from scintime_bench.tracking.values import mlflow_key
 
 logger = logging.getLogger(__name__)
 
-PAGE_SIZE = 1000
 IDENTITY = ("dataset", "method", "pseudotime", "gold_standard", "protocol", "seed", "overrides")
 """The labels in which equal rows agree."""
 SOURCES = {"dataset": "dataset.expression", "gold_standard": "gold_standard.file"}
@@ -137,11 +138,12 @@ def _open(results: Path, uri: str | None) -> MlflowClient:
 def _read(client: MlflowClient, experiment_id: str, wanted: Sequence[str]) -> LoggedSweeps:
     parents, n_logged = [], {}
     kept: list[Run] = []
-    for parent in _choose(list(_search(client, experiment_id, "tags.kind = 'sweep'")), wanted):
+    for parent in _choose(list(search(client, experiment_id, "tags.kind = 'sweep'")), wanted):
         sweep_id = parent.info.run_id
-        runs = _search(client, experiment_id, f"tags.`mlflow.parentRunId` = '{sweep_id}'")
-        # A child that is still running was cut off before its scores were all logged.
-        rows = [run for run in runs if run.info.status != "RUNNING" and "status" in run.data.tags]
+        runs = search(client, experiment_id, f"tags.`mlflow.parentRunId` = '{sweep_id}'")
+        # Any other child was cut off before its scores were all logged.
+        ended = [run for run in runs if run.info.status in ("FINISHED", "FAILED")]
+        rows = [run for run in ended if "status" in run.data.tags]
         if not rows:
             logger.warning("Sweep %s has no finished row, and is left out.", sweep_id[:8])
             continue
@@ -154,16 +156,6 @@ def _read(client: MlflowClient, experiment_id: str, wanted: Sequence[str]) -> Lo
             break
     require(kept, "The MLflow store has no finished row to read. Run a sweep first.")
     return LoggedSweeps(client, parents[::-1], {run.info.run_id: run for run in kept}, n_logged)
-
-
-def _search(client: MlflowClient, experiment_id: str, query: str) -> Iterator[Run]:
-    """Yield every match, newest first."""
-    token = None
-    while True:
-        page = client.search_runs([experiment_id], query, max_results=PAGE_SIZE, page_token=token)
-        yield from page
-        if not (token := page.token):
-            return
 
 
 def _choose(sweeps: list[Run], wanted: Sequence[str]) -> list[Run]:

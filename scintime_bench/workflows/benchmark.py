@@ -1,4 +1,4 @@
-"""The main job: check every row of a sweep, then infer and score them one by one."""
+"""The main job: check every row of a sweep, then infer and score them in order."""
 
 import logging
 from collections.abc import Hashable, Iterator, Mapping, Sequence
@@ -94,6 +94,7 @@ def _plan_row(row: Row, loader: Loader) -> PlannedRow:
 def run_benchmark(plan: Sequence[PlannedRow], executor: Executor) -> Iterator[Result]:
     """Yield each row's result as soon as it is known. A failure ends that row alone."""
     last_scored: dict[Hashable, Job] = {}
+    executor.start([planned.job for planned in plan if planned.job])
     for n_done, planned in enumerate(plan):
         row = planned.row
         title = f"{row.inference.method.name} on {row.dataset.name}, seed {row.seed}"

@@ -1,8 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scintime_bench.methods import pearson, random, variance
 from scipy import stats
+
+from scintime_bench.methods import pearson, random, variance
 
 REGULATORS = pd.Index(["g1", "g7"])
 

@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from pcnet_by_definition import pcnet_by_definition
-from scintime_bench.methods import scintime
 from scipy import stats
 
 from scintime_bench.algorithms import pc_regression
@@ -10,6 +9,7 @@ from scintime_bench.algorithms.windows import sliding_windows, window_times
 from scintime_bench.core.errors import InputError, UnsuitableDataError
 from scintime_bench.core.parallel import use_threads
 from scintime_bench.core.residuals import pearson_residuals
+from scintime_bench.methods import scintime
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from published_baselines import BEELINE_RUNS, beeline_input, beeline_network, largest_difference
-from scintime_bench.methods import pidc
 from scipy import special, stats
 
 from scintime_bench.algorithms.information import context_scores, unique_contributions
 from scintime_bench.core.errors import UnsuitableDataError
+from scintime_bench.methods import pidc
 
 
 def related_bins(n_genes, seed=0):

@@ -3,10 +3,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from published_baselines import beeline_input, beeline_network, esc_endoderm, largest_difference
-from scintime_bench.methods import leap
 
 from scintime_bench.algorithms.lagged_correlation import strongest_lagged_correlation
 from scintime_bench.core.errors import InputError, UnsuitableDataError
+from scintime_bench.methods import leap
 
 
 def lag_by_lag(ordered, max_lag):

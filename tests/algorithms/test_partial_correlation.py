@@ -8,7 +8,6 @@ from published_baselines import (
     esc_endoderm,
     largest_difference,
 )
-from scintime_bench.methods import ppcor
 from scipy import stats
 
 from scintime_bench.algorithms.partial_correlation import (
@@ -16,6 +15,7 @@ from scintime_bench.algorithms.partial_correlation import (
     spearman_partial_correlation,
 )
 from scintime_bench.core.errors import InputError, UnsuitableDataError
+from scintime_bench.methods import ppcor
 
 
 def tied_values(n_cells, n_genes):

@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 from esc_parity import esc_inputs
 from pcnet_by_definition import pcnet_by_definition
-from scintime_bench.methods.pcnet import infer
 from scipy.linalg import block_diag
 from scipy.stats import zscore
 
 from scintime_bench.algorithms import pc_regression
 from scintime_bench.algorithms.secular import solve_downdated
+from scintime_bench.methods.pcnet import infer
 
 
 def pcnet(expression, regulators, n_components):

@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from esc_parity import agreement, esc_inputs, published_network
-from scintime_bench.methods import scode
 
 from scintime_bench.algorithms.scode import search_rates
 from scintime_bench.core.errors import InputError, UnsuitableDataError
 from scintime_bench.core.parallel import use_threads
+from scintime_bench.methods import scode
 
 
 def noise(n_cells, n_genes):

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from esc_parity import agreement, esc_inputs, published_network
-from scintime_bench.methods import sincerities
 from scipy.stats import ks_2samp
 
 from scintime_bench.algorithms.sincerities import distribution_distances, time_stamps
 from scintime_bench.core.errors import InputError, UnsuitableDataError
 from scintime_bench.core.parallel import use_threads
+from scintime_bench.methods import sincerities
 
 
 def planted(*, sign=1, n_noise=4, n_times=30, n_cells=100):

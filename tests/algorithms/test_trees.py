@@ -8,7 +8,6 @@ import pytest
 from arboreto import core
 from esc_parity import agreement, esc_inputs
 from numba import njit
-from scintime_bench.methods import _published, genie3, grnboost2
 from scipy.spatial.distance import cdist, pdist
 from sklearn.tree import DecisionTreeRegressor
 
@@ -22,6 +21,7 @@ from scintime_bench.algorithms.trees.workspace import make_workspace
 from scintime_bench.core.errors import InputError
 from scintime_bench.core.parallel import use_threads
 from scintime_bench.data.edges import as_network
+from scintime_bench.methods import _published, genie3, grnboost2
 
 SIZE = {genie3: "n_trees", grnboost2: "max_trees"}
 each_method = pytest.mark.parametrize("method", SIZE, ids=["genie3", "grnboost2"])

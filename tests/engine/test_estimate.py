@@ -50,7 +50,7 @@ def test_the_announced_memory_is_near_the_real_peak_at_a_size_that_was_not_fitte
     sb.infer("pearson", dataset)
     peak_gb = tracemalloc.get_traced_memory()[1] / 1e9
     tracemalloc.stop()
-    (said_gb,) = re.findall(r"roughly \d+ seconds and ([\d.]+) GB", caplog.text)
+    (said_gb,) = re.findall(r"roughly [\d.]+ seconds and ([\d.]+) GB", caplog.text)
     assert float(said_gb) == pytest.approx(peak_gb, rel=0.3)
 
 

@@ -1,7 +1,7 @@
 import pytest
-from scintime_bench.gold_standards.edge_table import build
 
 from scintime_bench.core.errors import InputError
+from scintime_bench.gold_standards.edge_table import build
 
 
 def test_a_local_file_gives_its_name_and_takes_the_options(tmp_path):

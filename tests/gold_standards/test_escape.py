@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
-from scintime_bench.gold_standards.escape import build
 
 from scintime_bench.core.errors import InputError
 from scintime_bench.data.assemble import make_dataset
 from scintime_bench.data.matlab import read_singe_files
+from scintime_bench.gold_standards.escape import build
 
 OTHER = make_dataset(pd.DataFrame({"g1": [1, 2], "g2": [3, 4]}), name="mine")
 

@@ -5,6 +5,8 @@ import scintime_bench as sb
 from scintime_bench.api.in_memory import stability
 from scintime_bench.config.sweep import compose_row, compose_sweep
 from scintime_bench.engine.execute import Executor
+from scintime_bench.engine.executors.local import Local
+from scintime_bench.engine.request import Limits
 from scintime_bench.engine.store import open_results
 from scintime_bench.scoring.metrics import HEADLINES
 from scintime_bench.workflows.benchmark import plan_benchmark, run_benchmark
@@ -16,7 +18,7 @@ def test_a_sweep_scores_each_network_under_every_protocol(write, workspace):
     overrides = "method=random,pearson,broken seed=0,1 protocol=default,beeline,singe controls=[]"
     plan = plan_benchmark(compose_sweep(overrides.split()).rows)
     store = open_results(workspace / "results")
-    with Executor(store, n_threads=1, time_limit_s=None, use_cache=False) as executor:
+    with Executor(store, Local(), Limits(n_threads=1), use_cache=False) as executor:
         results = list(run_benchmark(plan, executor))
 
     dataset, gold = sb.load_dataset("simulated"), sb.load_gold_standard("planted", "simulated")

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from granger_support import trajectory
-from scintime_bench.methods import onidsc, singe
 
 from scintime_bench.core.errors import InputError, UnsuitableDataError
 from scintime_bench.core.parallel import use_threads
+from scintime_bench.methods import onidsc, singe
 
 SMALL = {"lags": [(3, 5), (9, 5)], "kernel_widths": [1.0], "replicates": 2}
 

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from granger_support import read_public
-from scintime_bench.methods import singe
 from scipy import sparse, stats
 
 from scintime_bench.algorithms.granger.borda import borda_scores
 from scintime_bench.algorithms.granger.design import build_design, scale_pseudotime
 from scintime_bench.algorithms.granger.ensemble import fit_member
 from scintime_bench.core.parallel import use_threads
+from scintime_bench.methods import singe
 
 GRIDS = {541: {"step": 10, "n_lags": 5, "width": 2}, 542: {"step": 5, "n_lags": 9, "width": 4}}
 DROP_ZERO_AND_SAMPLE = {541: (0, 0.2), 542: (0.2, 0.1)}

@@ -1,0 +1,1 @@
+description: Dask workers submitted to Slurm

@@ -1,0 +1,156 @@
+"""Start or reach a Dask cluster. One of ours admits only those who hold its one-off TLS key."""
+
+import logging
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dask_jobqueue.slurm import SLURMCluster, SLURMJob
+from distributed import Client, LocalCluster, Security
+
+from scintime_bench.core.errors import InputError, require
+from scintime_bench.engine.isolate import thread_environment
+
+if TYPE_CHECKING:
+    from scintime_bench.engine.executors.clusters import Slurm
+
+logger = logging.getLogger(__name__)
+
+LOOPBACK = "127.0.0.1"
+# Dask serves HTTP even with its dashboard off, and by default on every interface.
+HTTP_ADDRESS = f"{LOOPBACK}:0"
+CONNECT_TIMEOUT_S = 10
+START_TIMEOUT_S = 120
+
+
+@contextmanager
+def existing_cluster(address: str) -> Iterator[Client]:
+    """Connect to the user's scheduler, with any TLS settings of Dask's own configuration."""
+    try:
+        client = Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(
+            f"Cannot reach a Dask scheduler at executor.address={address}: {error}"
+        ) from error
+    with closing(client):
+        yield client
+
+
+@contextmanager
+def local_cluster(n_workers: int, n_threads: int) -> Iterator[Client]:
+    """Run a scheduler in this process, and workers that end when it does."""
+    security = Security.temporary()
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="scintime-bench-")))
+        cluster = LocalCluster(
+            n_workers=0,
+            host=LOOPBACK,
+            security=security,
+            dashboard_address=HTTP_ADDRESS,
+            scheduler_kwargs={"dashboard": False},
+            silence_logs=logging.CRITICAL,
+        )
+        stack.enter_context(cluster)
+        # LocalCluster's own workers would come from multiprocessing, and run the user's script.
+        command = [sys.executable, "-P", "-m", "distributed.cli.dask_worker"]
+        command += [cluster.scheduler_address, "--host", LOOPBACK, "--nworkers", str(n_workers)]
+        command += ["--local-directory", str(folder), "--death-timeout", str(CONNECT_TIMEOUT_S)]
+        log = stack.enter_context((folder / "workers.log").open("w+"))
+        process = subprocess.Popen(
+            [*command, *_worker_arguments(security, folder)],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            env=thread_environment(n_threads),
+            start_new_session=True,
+        )
+        stack.callback(_kill_group, process)
+        client = stack.enter_context(closing(Client(cluster, set_as_default=False)))
+        try:
+            client.wait_for_workers(n_workers, timeout=START_TIMEOUT_S)
+        except TimeoutError as error:
+            log.seek(0)
+            raise InputError(f"Dask's workers did not start: {log.read()[-500:]}") from error
+        yield client
+
+
+class _QuotedJob(SLURMJob):
+    """Leaves TLS to `_worker_arguments`, as dask-jobqueue does not quote the files' paths."""
+
+    def __init__(self, *arguments: Any, security: object = None, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+
+
+@contextmanager
+def slurm_cluster(settings: "Slurm", logs: Path, n_threads: int) -> Iterator[Client]:
+    """Keep `settings.n_jobs` workers in Slurm's queue, replacing any that end."""
+    require(
+        shutil.which("sbatch"), "executor=slurm needs sbatch. Run it on a cluster's login node."
+    )
+    require(
+        not set(str(logs)) & set('"\\\n'),
+        f"Slurm cannot write to {logs}. Choose a results folder with no quote or backslash.",
+    )
+    logs.mkdir(exist_ok=True)
+    security = Security.temporary()
+    with ExitStack() as stack:
+        # Only its owner can read this folder, and the compute nodes can reach it.
+        keys = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix=".keys-", dir=logs)))
+        log_file = f"{str(logs).replace('%', '%%')}/%j.log"
+        try:
+            cluster = SLURMCluster(
+                job_cls=_QuotedJob,  # type: ignore[arg-type]
+                job_name="scintime-bench",
+                python=f"{shlex.quote(sys.executable)} -P",
+                cores=1,
+                processes=1,
+                job_cpu=n_threads,
+                memory=f"{settings.memory_gb}GB",
+                walltime=settings.walltime,
+                queue=settings.queue,
+                account=settings.account,
+                interface=settings.interface,
+                job_extra_directives=[f'--output="{log_file}"', *settings.directives],
+                job_script_prologue=list(settings.prologue),
+                worker_extra_args=[shlex.join(_worker_arguments(security, keys))],
+                security=security,
+                shared_temp_directory=str(keys),
+                scheduler_options={"dashboard": False, "dashboard_address": HTTP_ADDRESS},
+                silence_logs=logging.CRITICAL,
+            )
+            stack.enter_context(cluster)
+            cluster.scale(settings.n_jobs)
+            # Waiting for the submissions is what brings a refusal to light.
+            cluster.sync(cluster._correct_state)
+        except (RuntimeError, ValueError) as error:
+            reason = " ".join(str(error).rpartition("stderr:")[2].split())
+            raise InputError(f"Cannot start the Slurm jobs: {reason}") from error
+        cluster.adapt(minimum=settings.n_jobs, maximum=settings.n_jobs)
+        logger.info("Submitted %d workers to Slurm. Their logs go to %s.", settings.n_jobs, logs)
+        yield stack.enter_context(closing(Client(cluster, set_as_default=False)))
+
+
+def _worker_arguments(security: Security, folder: Path) -> list[str]:
+    """Return the options of a worker that takes one task at a time, and write its key."""
+    # Jobs run in processes of their own, under our limits.
+    arguments = ["--nthreads", "1", "--memory-limit", "0"]
+    arguments += ["--no-dashboard", "--dashboard-address", HTTP_ADDRESS]
+    secrets = security.get_tls_config_for_role("worker")
+    for name in ("ca_file", "cert", "key"):
+        (folder / name).write_text(secrets[name])
+        arguments += [f"--tls-{name.replace('_', '-')}", str(folder / name)]
+    return arguments
+
+
+def _kill_group(process: subprocess.Popen[bytes]) -> None:
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()

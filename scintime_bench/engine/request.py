@@ -1,0 +1,56 @@
+"""What a driver asks of the process that runs a job."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from scintime_bench.engine.measure import Clock
+from scintime_bench.engine.store import Store
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """What one job may use."""
+
+    n_threads: int
+    time_limit_s: float | None = None
+    memory_limit_gb: float | None = None
+
+
+class Helpers(Protocol):
+    """Other machines, which compute the pieces of one job."""
+
+    @property
+    def n_threads(self) -> int:
+        """All their threads together."""
+
+    def connect(
+        self, request: "Request", clock: Clock
+    ) -> AbstractContextManager[Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]]:
+        """Give a function that maps over items, in order."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """The job itself stays in its file until after the fork, as reading it imports code."""
+
+    key: str
+    code: str
+    """The digest of the method's code."""
+    store: Store
+    limits: Limits
+    folder: Path
+    """The driver's current folder, from which the method's relative paths start."""
+    search_path: Sequence[str]
+    """The driver's `sys.path`."""
+    helpers: Helpers | None = None
+
+    @property
+    def job_file(self) -> Path:
+        return self.store.workspace(self.key) / "job.pickle"
+
+    @property
+    def log_file(self) -> Path:
+        return self.store.workspace(self.key) / "log.txt"
