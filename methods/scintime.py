@@ -4,9 +4,7 @@ from typing import Literal
 
 import pandas as pd
 
-from scintime_bench.algorithms.correlation import unit_columns
-from scintime_bench.algorithms.edge_trends import summarize_windows
-from scintime_bench.core.residuals import pearson_residuals
+from scintime_bench.algorithms.edge_trends import scale_expression, summarize_windows
 
 CITATION = "Xu et al., Genes 13:371 (2022)"
 
@@ -32,11 +30,11 @@ def infer(
     """
     genes, times = expression.columns, pseudotime.loc[expression.index].to_numpy()
     if counts is None:
-        # These are z-scores up to a factor that all genes share, and that pcNet ignores.
-        values = unit_columns(expression.to_numpy())
+        values = scale_expression(expression.to_numpy(), is_counts=False)
     else:
-        has_counts = counts.to_numpy().any(axis=1)
-        values, times = pearson_residuals(counts.to_numpy())[has_counts], times[has_counts]
+        values = scale_expression(counts.to_numpy(), is_counts=True)
+        if not (has_counts := counts.to_numpy().any(axis=1)).all():
+            values, times = values[has_counts], times[has_counts]
     weights = summarize_windows(
         values,
         times,

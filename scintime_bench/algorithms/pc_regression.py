@@ -7,13 +7,14 @@ every target, exactly. Components beyond the rank are left out, as in a pseudo-i
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
 from scintime_bench.algorithms.secular import EPSILON, solve_downdated
+from scintime_bench.algorithms.secular_series import solve_by_series
 from scintime_bench.core.parallel import spread
 
 Result = TypeVar("Result")
@@ -22,6 +23,7 @@ GENES_PER_BLOCK = 512
 """Fixed, so that the number of threads cannot change the rounding."""
 GENES_PER_SOLVE = 64
 """Few enough for the root finder's arrays to stay in the cache."""
+GENES_PER_GATHER = 8
 NEGLIGIBLE_WEIGHT = 1e-12
 """A network with nothing larger is rounding noise, which scaling must not blow up."""
 
@@ -36,34 +38,57 @@ class FactoredNetwork:
     """Genes x rank, float32."""
     regulators: np.ndarray
     """Each regulator's position among the genes."""
+    basis: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
+    """Of a single fit, cells x rank: the loadings are the regulators' expression times this."""
 
 
 def fit_network(
-    expression: np.ndarray, regulators: np.ndarray, *, n_components: int
+    expression: np.ndarray, regulators: np.ndarray, *, n_components: int, threaded: bool = True
 ) -> FactoredNetwork:
     """Fit pcNet to cells x genes `expression`, scaled so that the largest magnitude is 1.
 
-    `regulators` holds column positions; the components come from those genes alone.
+    `regulators` holds column positions; the components come from those genes alone. A caller
+    that has already shared out the threads turns `threaded` off.
     """
-    expression = np.asarray(expression, dtype=np.float64)
     cutoff = 16 * EPSILON * max(len(expression), len(regulators))
-    spectrum, basis = _decompose(expression.take(regulators, axis=1), cutoff)
     n_genes = expression.shape[1]
+    chosen = as_selection(regulators, n_genes)
+    spectrum, basis = _decompose(np.asarray(expression[:, chosen], dtype=np.float64), cutoff)
     is_regulator = np.isin(np.arange(n_genes), regulators)
-    fit_block = partial(_fit_block, expression, is_regulator, spectrum, basis, n_components, cutoff)
+    # Data that came in single precision lose nothing by a product in it, at twice the speed.
+    narrow = basis.astype(np.result_type(expression, np.float32), copy=False)
+    fit_block = partial(
+        _fit_block, expression, is_regulator, spectrum, basis, narrow, n_components, cutoff
+    )
     loadings, coefficients = np.empty((2, n_genes, len(spectrum)), dtype=np.float32)
-    for block, result in _map_blocks(fit_block, n_genes):
+    for block, result in _map_blocks(fit_block, n_genes, threaded=threaded):
         loadings[block], coefficients[block] = result
-    network = FactoredNetwork(loadings[regulators], coefficients, regulators)
-    largest = _largest_weight(network, n_leading=4 * n_components)
+    network = FactoredNetwork(loadings[chosen], coefficients, regulators, basis)
+    largest = _largest_weight(network, n_leading=4 * n_components, threaded=threaded)
     coefficients *= 1 / largest if largest > NEGLIGIBLE_WEIGHT else 0
     return network
+
+
+def as_selection(regulators: np.ndarray, n_genes: int) -> np.ndarray | slice:
+    """Return an index of the regulators that copies nothing when they are all the genes."""
+    return slice(None) if np.array_equal(regulators, np.arange(n_genes)) else regulators
 
 
 def add_network(total: np.ndarray, network: FactoredNetwork, *, factor: float = 1.0) -> None:
     """Add `factor` times the weights to the regulators x genes accumulator `total`, in place."""
     for block, weights in _map_blocks(partial(_weight_rows, network, factor), len(total)):
         total[block] += weights
+
+
+def edge_weights(network: FactoredNetwork, rows: np.ndarray) -> np.ndarray:
+    """Return the weight of the edge from regulator `rows[j, k]` to gene j, for every j and k."""
+    weights = np.empty(rows.shape, dtype=np.float32)
+    for start in range(0, len(rows), GENES_PER_GATHER):
+        block = slice(start, start + GENES_PER_GATHER)
+        products = network.loadings[rows[block]] @ network.coefficients[block, :, np.newaxis]
+        weights[block] = products[..., 0]
+    weights[network.regulators[rows] == np.arange(len(rows))[:, np.newaxis]] = 0
+    return weights
 
 
 def _decompose(predictors: np.ndarray, cutoff: float) -> tuple[np.ndarray, np.ndarray]:
@@ -86,19 +111,29 @@ def _fit_block(
     is_regulator: np.ndarray,
     spectrum: np.ndarray,
     basis: np.ndarray,
+    narrow_basis: np.ndarray,
     n_components: int,
     cutoff: float,
     block: slice,
 ) -> tuple[np.ndarray, np.ndarray]:
-    loadings = expression[:, block].T @ basis
-    coefficients = np.zeros_like(loadings)
+    genes = expression[:, block].T
+    loadings = genes @ narrow_basis
+    left_out = is_regulator[block] & loadings.any(axis=1)
+    if left_out.any():
+        coefficients, is_solved = solve_by_series(spectrum, loadings, n_components=n_components)
+        left_out &= ~is_solved
+    else:
+        coefficients = np.empty_like(loadings)
     # A target that is no regulator leaves the components as they are.
-    coefficients[:, :n_components] = loadings[:, :n_components] / spectrum[:n_components]
-    left_out = np.flatnonzero(is_regulator[block] & loadings.any(axis=1))
-    for start in range(0, len(left_out), GENES_PER_SOLVE):
-        rows = left_out[start : start + GENES_PER_SOLVE]
+    plain = np.flatnonzero(~is_regulator[block] | ~loadings.any(axis=1))
+    coefficients[plain] = 0
+    coefficients[plain, :n_components] = loadings[plain, :n_components] / spectrum[:n_components]
+    unsolved = np.flatnonzero(left_out)
+    for start in range(0, len(unsolved), GENES_PER_SOLVE):
+        rows = unsolved[start : start + GENES_PER_SOLVE]
+        # These genes may make up a whole component, and only double precision can tell.
         coefficients[rows] = solve_downdated(
-            spectrum, loadings[rows], n_components=n_components, cutoff=cutoff
+            spectrum, genes[rows] @ basis, n_components=n_components, cutoff=cutoff
         )
     return loadings, coefficients
 
@@ -114,19 +149,20 @@ def _row_maxima(network: FactoredNetwork, rows: slice | np.ndarray) -> np.ndarra
     return np.maximum(weights.max(axis=1), -weights.min(axis=1))
 
 
-def _largest_weight(network: FactoredNetwork, *, n_leading: int) -> float:
+def _largest_weight(network: FactoredNetwork, *, n_leading: int, threaded: bool) -> float:
     """Return the largest magnitude, computing in full only the rows that could hold it.
 
     Coefficients lie almost wholly in the leading components. Their part of each weight is cheap
     to compute, and Cauchy-Schwarz bounds the rest.
     """
     loadings, coefficients = network.loadings, network.coefficients
-    leading = FactoredNetwork(
-        loadings[:, :n_leading].copy(), coefficients[:, :n_leading].copy(), network.regulators
+    leading = replace(
+        network,
+        loadings=loadings[:, :n_leading].copy(),
+        coefficients=coefficients[:, :n_leading].copy(),
     )
-    longest = np.linalg.norm(coefficients[:, n_leading:], axis=1).max()
-    bounds = longest * np.linalg.norm(loadings[:, n_leading:], axis=1)
-    for block, maxima in _map_blocks(partial(_row_maxima, leading), len(bounds)):
+    bounds = _lengths(coefficients[:, n_leading:]).max() * _lengths(loadings[:, n_leading:])
+    for block, maxima in _map_blocks(partial(_row_maxima, leading), len(bounds), threaded=threaded):
         bounds[block] += maxima
     order = np.argsort(-bounds, kind="stable")
     largest = 0.0
@@ -138,10 +174,15 @@ def _largest_weight(network: FactoredNetwork, *, n_leading: int) -> float:
     return largest
 
 
+def _lengths(rows: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.einsum("ij,ij->i", rows, rows))
+
+
 def _map_blocks(
-    function: Callable[[slice], Result], n_genes: int
+    function: Callable[[slice], Result], n_genes: int, *, threaded: bool = True
 ) -> Iterator[tuple[slice, Result]]:
     blocks = [slice(start, start + GENES_PER_BLOCK) for start in range(0, n_genes, GENES_PER_BLOCK)]
     # Starting threads for a single block would cost more than the block.
-    results = spread(function, blocks, unit="blocks") if blocks[1:] else map(function, blocks)
+    is_spread = threaded and len(blocks) > 1
+    results = spread(function, blocks, unit="blocks") if is_spread else map(function, blocks)
     return zip(blocks, results, strict=True)
