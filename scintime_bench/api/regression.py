@@ -1,0 +1,243 @@
+"""Record a sweep's scores as a baseline, and check later code against it."""
+
+import logging
+import math
+import secrets
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import chdir
+from dataclasses import fields, replace
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from scintime_bench.api.running import check_costs, open_executor
+from scintime_bench.config.sweep import Sweep, SweepSettings, compose_sweep, require_only, sets
+from scintime_bench.core.errors import InputError, MethodError, pick, require
+from scintime_bench.report.regression import format_verdict, junit_verdict, markdown_verdict
+from scintime_bench.workflows.benchmark import PlannedRow
+from scintime_bench.workflows.regression_baseline import (
+    Baseline,
+    Entry,
+    Recipe,
+    read_baseline,
+    write_baseline,
+)
+from scintime_bench.workflows.regression_compare import (
+    MIN_TIME_S,
+    Finding,
+    Verdict,
+    compare_runtimes,
+    compare_scores,
+)
+from scintime_bench.workflows.regression_measure import (
+    METRICS,
+    measure_entries,
+    plan_entries,
+    random_seeds,
+)
+from scintime_bench.workflows.regression_noise import MIN_SEEDS
+from scintime_bench.workflows.regression_paths import portable_recipe
+
+logger = logging.getLogger(__name__)
+
+N_SEEDS = 8
+RUN_KEYS = [field.name for field in fields(SweepSettings) if field.name != "controls"]
+"""The settings that say how to run on this machine. They change no score, and are not recorded."""
+Tolerance = float | Mapping[str, float] | None
+
+
+def record_baseline(
+    path: str | PathLike[str],
+    *overrides: str,
+    gold_standard: str | PathLike[str] | Sequence[str | PathLike[str]] = (),
+    settings: Mapping[str, Any] | None = None,
+    config_dir: str | PathLike[str] | None = None,
+    metrics: Sequence[str] = (),
+    tolerance: Tolerance = None,
+) -> Baseline:
+    """Run a sweep uncached, and write its scores and how to rerun it to `path`.
+
+    The sweep is given as to `benchmark`, in names and paths. With none, the one in `path` is
+    recorded again. `tolerance` replaces the seed noise, for all metrics or by metric.
+    """
+    path = Path(path)
+    given = {key: [value] for key, value in (settings or {}).items()}
+    if gold_standard:
+        is_one = isinstance(gold_standard, str | PathLike)
+        given["gold_standard"] = [gold_standard] if is_one else list(gold_standard)  # type: ignore[arg-type]
+    local = [text for text in overrides if _is_run_key(text)]
+    local_given = {key: given.pop(key) for key in list(given) if _is_run_key(key)}
+    overrides = tuple(text for text in overrides if text not in local)
+    is_new_sweep = bool(overrides or given or config_dir)
+    # Reading it also keeps any other kind of file from being overwritten.
+    old = read_baseline(path) if path.exists() or not is_new_sweep else None
+    tolerances = _tolerances(old.tolerances if old else {}, tolerance)
+    if old and not is_new_sweep:
+        recipe, metrics = old.sweep, metrics or old.metrics
+    else:
+        recipe = _with_defaults(portable_recipe(path, overrides, given, config_dir))
+    for metric in metrics:
+        pick("metric to gate", metric, dict.fromkeys(METRICS))
+    with chdir(_folder(path, recipe)):
+        sweep = _compose(replace(recipe, given=recipe.given | local_given), local)
+        plans = plan_entries(sweep.rows)
+        for name, plan in plans.items():
+            require(
+                "all" in tolerances or not 0 < len(random_seeds(plan)) < MIN_SEEDS,
+                f"{name} is random, and its noise cannot be told from under {MIN_SEEDS} seeds. "
+                f"Record with 'seed=range({N_SEEDS})', or set a tolerance.",
+            )
+        rows = _measure(plans, sweep.settings, metrics)
+    _require_scores(rows, metrics)
+    baseline = Baseline(sweep=recipe, metrics=list(metrics), tolerances=tolerances, rows=rows)
+    write_baseline(baseline, path)
+    return baseline
+
+
+def check(
+    path: str | PathLike[str],
+    *overrides: str,
+    fresh_seeds: bool = False,
+    tolerance: Tolerance = None,
+    reference: str | None = None,
+    max_slowdown: float | None = None,
+    junit: str | PathLike[str] | None = None,
+    markdown: str | PathLike[str] | None = None,
+) -> Verdict:
+    """Rerun a baseline's sweep uncached, and return the findings and whether it `passed`.
+
+    `overrides` may set the seeds, and how jobs run. With a `reference` method, a row also fails
+    if it has become over `max_slowdown` times slower (2 by default) relative to that method.
+    """
+    path = Path(path)
+    baseline = read_baseline(path)
+    require_only(overrides, ["seed", *RUN_KEYS], verb="check")
+    tolerances = _tolerances(baseline.tolerances, tolerance)
+    _check_timing(baseline, reference, max_slowdown)
+    writers = [(junit, junit_verdict), (markdown, markdown_verdict)]
+    outputs = {Path(file).resolve(): write for file, write in writers if file}
+    require(path.resolve() not in outputs, f"{path} is the baseline. Write the report elsewhere.")
+    if fresh_seeds:
+        require(not sets(overrides, "seed"), "Give either fresh seeds or seed=, not both.")
+        n_seeds = max(1, *(len(entry.seeds) for entry in baseline.rows.values()))
+        first = 1000 + secrets.randbelow(1_000_000)
+        overrides = (*overrides, f"seed=range({first},{first + n_seeds})")
+    # A mistake in these arguments is bad input, whereas a sweep that no longer starts is a finding.
+    asked = compose_sweep([*overrides, "method=random", "controls=[]"])
+    seeds = [row.seed for row in asked.rows] if sets(overrides, "seed") else []
+    try:
+        with chdir(_folder(path, baseline.sweep)):
+            sweep = _compose(baseline.sweep, overrides)
+            now = _measure(plan_entries(sweep.rows), sweep.settings, baseline.metrics)
+    except InputError as error:
+        findings = [Finding(name, "status", "missing", detail=str(error)) for name in baseline.rows]
+    else:
+        findings = list(compare_scores(baseline.rows, now, tolerances))
+        if reference:
+            findings += compare_runtimes(
+                baseline.rows, now, reference=reference, max_slowdown=max_slowdown or 2
+            )
+    verdict = Verdict(str(path), findings, seeds)
+    for file, write in outputs.items():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(write(verdict), encoding="utf-8")
+    return verdict
+
+
+def assert_no_regression(path: str | PathLike[str], *overrides: str, **options: Any) -> None:
+    """Raise `AssertionError`, with what moved, unless `check` passes with the same arguments."""
+    __tracebackhide__ = True
+    if not (verdict := check(path, *overrides, **options)):
+        raise AssertionError(
+            f"Regression against {path}\n{format_verdict(verdict)}\n"
+            f"If this is intended, run: scintime-bench check {path} --record"
+        )
+
+
+def _key(override: str) -> str:
+    return override.lstrip("+~").partition("=")[0]
+
+
+def _is_run_key(override: str) -> bool:
+    return _key(override).partition(".")[0] in RUN_KEYS
+
+
+def _folder(path: Path, recipe: Recipe) -> Path:
+    folder = (path.resolve().parent / recipe.folder).resolve()
+    require(folder.is_dir(), f"{path} reruns in {folder}, which is gone. Correct its `folder`.")
+    return folder
+
+
+def _with_defaults(recipe: Recipe) -> Recipe:
+    """Leave out the controls, and take several seeds, unless the user says otherwise."""
+    keys = {*map(_key, recipe.overrides), *recipe.given}
+    added = [] if "controls" in keys else ["controls=[]"]
+    # An experiment may have its own seeds.
+    if "seed" not in keys and {row.seed for row in _compose(recipe, added).rows} == {0}:
+        added.append(f"seed=range({N_SEEDS})")
+    return replace(recipe, overrides=[*recipe.overrides, *added])
+
+
+def _compose(recipe: Recipe, overrides: Collection[str]) -> Sweep:
+    """Compose a recipe's sweep, with `overrides` in place of its own for the same keys."""
+    replaced = set(map(_key, overrides))
+    return compose_sweep(
+        [*(text for text in recipe.overrides if _key(text) not in replaced), *overrides],
+        given={key: values for key, values in recipe.given.items() if key not in replaced},
+        config_dir=recipe.config_dir,
+    )
+
+
+def _measure(
+    plans: Mapping[str, Sequence[PlannedRow]], settings: SweepSettings, metrics: Sequence[str]
+) -> dict[str, Entry]:
+    """Run in an empty store, so that nothing is cached and nothing is left behind."""
+    check_costs([row.job for plan in plans.values() for row in plan if row.job], settings)
+    # A cluster's workers share the current folder, but not this machine's temporary one.
+    parent = None if settings.executor.is_local else Path.cwd()
+    with (
+        TemporaryDirectory(prefix=".scintime-check-", dir=parent) as results,
+        open_executor(results, settings) as executor,
+    ):
+        return measure_entries(plans, executor, metrics=metrics)
+
+
+def _require_scores(rows: Mapping[str, Entry], metrics: Sequence[str]) -> None:
+    for name, entry in rows.items():
+        if entry.status == "failed":
+            raise MethodError(f"Nothing was recorded, as {name} failed. {entry.reason}")
+        require(
+            entry.scores or entry.status == "skipped",
+            f"{name} has none of the metrics {', '.join(metrics)}. Add one of its protocol's.",
+        )
+    require(any(entry.scores for entry in rows.values()), "Every row was skipped. Use other data.")
+
+
+def _tolerances(recorded: Mapping[str, float], asked: Tolerance) -> dict[str, float]:
+    if asked is not None and not isinstance(asked, Mapping):
+        asked = {"all": asked}
+    tolerances = dict(asked or {}) if "all" in (asked or {}) else {**recorded, **(asked or {})}
+    for metric, value in tolerances.items():
+        pick("metric to gate", metric, dict.fromkeys((*METRICS, "all")))
+        require(0 <= value < math.inf, f"The tolerance {value} must be a number, 0 or more.")
+    return {metric: float(value) for metric, value in tolerances.items()}
+
+
+def _check_timing(baseline: Baseline, reference: str | None, max_slowdown: float | None) -> None:
+    if reference is None:
+        require(max_slowdown is None, "A slowdown is relative to a method. Name it as reference.")
+        return
+    require(
+        max_slowdown is None or max_slowdown > 1, f"A slowdown of {max_slowdown} must be over 1."
+    )
+    entries = baseline.rows.values()
+    methods = dict.fromkeys(entry.method for entry in entries)
+    pick("recorded method", reference, methods)
+    require(len(methods) > 1, f"Only {reference!r} is recorded. Record another method beside it.")
+    time_s = sum(entry.runtime_s or 0 for entry in entries if entry.method == reference)
+    require(
+        time_s >= MIN_TIME_S,
+        f"The reference {reference!r} took {time_s:.3f} s, which is too short to time a machine "
+        f"by. Choose a method that takes {MIN_TIME_S} s or more.",
+    )
