@@ -55,11 +55,11 @@ def simulate(
         ("dropout", dropout, 0, 0.999),
         ("seed", seed, 0, np.inf),
     ):
-        _check_range(name, value, lowest, highest)
+        check_range(name, value, lowest, highest)
     n_masters = n_master_regulators
     if n_masters is None:
         n_masters = min(max(round(n_genes**0.5 / 2), n_branches + 1), n_genes - 1)
-    _check_range("n_master_regulators", n_masters, n_branches, n_genes - 1)
+    check_range("n_master_regulators", n_masters, n_branches, n_genes - 1)
 
     network_rng, cell_rng, kinetics_rng, count_rng = np.random.default_rng(seed).spawn(4)
     network = plant_network(
@@ -82,7 +82,7 @@ def simulate(
         rng=count_rng,
     )
 
-    genes, cells = _numbered("gene", n_genes), _numbered("cell", n_cells)
+    genes, cells = numbered("gene", n_genes), numbered("cell", n_cells)
     pseudotime = _pseudotime(times, fates, n_branches).set_axis(cells)
     return Simulation(
         Dataset("simulated", counts, cells, genes, is_counts=True, pseudotime=pseudotime),
@@ -91,7 +91,8 @@ def simulate(
     )
 
 
-def _check_range(name: str, value: float, lowest: float, highest: float) -> None:
+def check_range(name: str, value: float, lowest: float, highest: float) -> None:
+    """Refuse a setting that is out of its range."""
     allowed = f"{lowest} or more" if highest == np.inf else f"from {lowest} to {highest}"
     require(lowest <= value <= highest, f"The simulator's {name}={value} must be {allowed}.")
 
@@ -104,12 +105,13 @@ def _draw_cells(
     return (ranks + rng.random(n_cells)) / n_cells, ranks % n_branches
 
 
-def _numbered(prefix: str, count: int) -> pd.Index:
+def numbered(prefix: str, count: int) -> pd.Index:
+    """Return names that sort in the order of their numbers."""
     return pd.Index([f"{prefix}_{number:0{len(str(count))}}" for number in range(1, count + 1)])
 
 
 def _pseudotime(times: np.ndarray, fates: np.ndarray, n_branches: int) -> pd.DataFrame:
-    names = _numbered("branch", n_branches) if n_branches > 1 else ["pseudotime"]
+    names = numbered("branch", n_branches) if n_branches > 1 else ["pseudotime"]
     return pd.DataFrame(
         {
             name: np.where((times < BRANCH_TIME) | (fates == branch), times, np.nan)
