@@ -29,14 +29,20 @@ def serve(driver: Connection) -> None:
     """Answer each request with log records and then an outcome, until the driver has gone."""
     adopt_orphans()
     status = 0
-    while status == 0:
-        if (pid := os.fork()) == 0:
-            _serve_one_method(driver)
-        status = os.waitpid(pid, 0)[1]
-    kill_descendants()
+    with _scratch_folder(None) as folder:
+        while status == 0:
+            if (pid := os.fork()) == 0:
+                _serve_one_method(driver, folder)
+            status = os.waitpid(pid, 0)[1]
+        kill_descendants()
 
 
-def _serve_one_method(driver: Connection) -> NoReturn:
+def _scratch_folder(parent: str | None) -> tempfile.TemporaryDirectory[str]:
+    prefix = "job-" if parent else "scintime-bench-"
+    return tempfile.TemporaryDirectory(prefix=prefix, dir=parent, ignore_cleanup_errors=True)
+
+
+def _serve_one_method(driver: Connection, folder: str) -> NoReturn:
     """Exit with 0 when the driver sends None, which it does before another method's job."""
     try:
         adopt_orphans()
@@ -46,9 +52,7 @@ def _serve_one_method(driver: Connection) -> NoReturn:
                 if name.partition(".")[0] in SAFE_TO_SHARE:
                     with suppress(Exception):
                         import_module(name)
-            with tempfile.TemporaryDirectory(
-                prefix="scintime-bench-", ignore_cleanup_errors=True
-            ) as scratch:
+            with _scratch_folder(folder) as scratch:
                 outcome, imported = _supervise(request, driver, scratch)
             driver.send(outcome)
         os._exit(0)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shutil
 import sqlite3
 import sys
 import tempfile
@@ -72,6 +73,8 @@ def _create_store(database: Path) -> None:
         if isinstance(connection, sqlite3.Connection):
             connection.execute("PRAGMA synchronous = OFF")
 
+    for abandoned in database.parent.glob(".creating-*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
     with tempfile.TemporaryDirectory(prefix=".creating-", dir=database.parent) as folder:
         partial = Path(folder, DATABASE)
         event.listen(Engine, "connect", skip_syncs)

@@ -126,13 +126,14 @@ def slurm_cluster(settings: "Slurm", logs: Path, n_threads: int) -> Iterator[Cli
                 scheduler_options={"dashboard": False, "dashboard_address": HTTP_ADDRESS},
                 silence_logs=logging.CRITICAL,
             )
-            stack.enter_context(cluster)
-            cluster.scale(settings.n_jobs)
-            # Waiting for the submissions is what brings a refusal to light.
-            cluster.sync(cluster._correct_state)
         except (RuntimeError, ValueError) as error:
-            reason = " ".join(str(error).rpartition("stderr:")[2].split())
-            raise InputError(f"Cannot start the Slurm jobs: {reason}") from error
+            raise InputError(f"Cannot start Dask for Slurm: {error.__cause__ or error}") from error
+        stack.enter_context(cluster)
+        # dask-jobqueue submits in the background, and would wait for ever after a refusal.
+        trial = subprocess.run(
+            ["sbatch", "--test-only"], input=cluster.job_script(), capture_output=True, text=True
+        )
+        require(trial.returncode == 0, f"Slurm refuses the workers' job: {trial.stderr.strip()}")
         cluster.adapt(minimum=settings.n_jobs, maximum=settings.n_jobs)
         logger.info("Submitted %d workers to Slurm. Their logs go to %s.", settings.n_jobs, logs)
         yield stack.enter_context(closing(Client(cluster, set_as_default=False)))

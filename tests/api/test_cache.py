@@ -1,0 +1,71 @@
+import json
+import os
+
+import pytest
+
+import scintime_bench as sb
+from scintime_bench.engine.store import Store
+
+QUICK = ("controls=[]", "n_permutations=0", "views=false")
+
+
+def test_a_dry_run_lists_each_job_once_and_writes_nothing(cli, workspace, write):
+    write("methods/wants.py", "def infer(expression, metadata): ...")
+    write("cells.csv", "gene,a,b,c\nx,1,2,4\ny,2,1,5\nz,0,3,1")
+    write("truth.csv", "regulator,target\nx,y")
+    before = sorted(workspace.iterdir())
+    line = "run --expression cells.csv --gold truth.csv method=genie3,wants seed=0,1 --dry-run"
+    jobs = json.loads(cli(f"{line} --json").out)
+    assert [(job["method"], job["seed"], job["n_rows"], job["state"]) for job in jobs] == [
+        ("genie3", 0, 1, "to run"),
+        ("genie3", 1, 1, "to run"),
+        ("random", 0, 1, "to run"),
+        ("variance", None, 2, "to run"),
+        ("pearson", None, 2, "to run"),
+        ("random", 1, 1, "to run"),
+        ("wants", 0, 1, "skipped"),
+        ("wants", 1, 1, "skipped"),
+    ]
+    assert jobs[0]["runtime_s"] > 0
+    assert "Jobs: 6 to run, 2 skipped." in cli(line).out
+    assert sorted(workspace.iterdir()) == before
+
+
+def test_a_dry_run_shows_what_is_cached_with_its_measured_cost(results):
+    scores = sb.benchmark("method=random", *QUICK)
+    jobs = sb.dry_run("method=random", *QUICK, seed=[0, 1])
+    assert jobs["state"].tolist() == ["cached", "to run"]
+    assert jobs.loc[0, ["network", "runtime_s"]].equals(scores.loc[0, ["network", "runtime_s"]])
+    assert sb.dry_run("method=random", *QUICK, "cache=false")["state"].tolist() == ["to run"]
+
+
+def test_pruning_takes_what_is_outdated_or_damaged_and_else_only_what_is_named(cli, write, results):
+    keys = []
+    for power in (1, 2):
+        write("methods/mine.py", f"def infer(expression):\n    return expression.corr() ** {power}")
+        keys.append(sb.benchmark("method=mine,random", "seed=0,1,2", *QUICK)["network"])
+    store = Store(results / "networks")
+    store.path(keys[1][3]).write_bytes(b"cut off")
+    os.utime(store.path(keys[1][4]), (0, 0))
+    listed = json.loads(cli("cache --json").out)
+    assert {entry["key"]: entry["state"] for entry in listed} == {
+        keys[0][0]: "outdated",
+        keys[1][3]: "damaged",
+        **dict.fromkeys(keys[1][[0, 4, 5]], "stored"),
+    }
+
+    assert "Deleted 2 entries" in cli("cache prune").out
+    assert "Did you mean 'mine'" in cli("cache prune --method mien").err
+    assert sb.prune_cache(unused_days=30)["key"].tolist() == [keys[1][4]]
+    with store.lock(keys[1][5]):
+        assert sb.prune_cache(method="random").empty
+    assert sb.prune_cache(method="random")["key"].tolist() == [keys[1][5]]
+    assert [path.stem for path in store.folder.iterdir()] == [keys[1][0]]
+    assert len(sb.load_scores()) == 6
+    assert sb.prune_cache().empty
+
+
+def test_a_folder_that_holds_no_results_is_not_made_one(workspace):
+    with pytest.raises(sb.InputError, match="no results folder"):
+        sb.prune_cache(workspace, unused_days=0)
+    assert not any(workspace.iterdir())
