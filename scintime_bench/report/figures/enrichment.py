@@ -43,6 +43,6 @@ def draw_enrichment(
     set_title(figure, title)
     caption = (
         f"The {len(best)} smallest p-values. Beside each dot are the genes found and the tested "
-        f"genes in the set. Blue dots, right of the dashed line, have an FDR of {FDR_LEVEL} or less."
+        f"genes in the set. Blue dots, right of the dashed line, have an FDR up to {FDR_LEVEL}."
     )
     return finish(figure, stem=stem, title=title, caption=caption)
