@@ -2,6 +2,10 @@
 
 import numpy as np
 
+from scintime_bench.core.parallel import map_threads
+
+_ENTRIES_PER_BLOCK = 1 << 18
+
 
 def unit_columns(values: np.ndarray) -> np.ndarray:
     """Centre each column and scale it to length 1, so that dot products are correlations."""
@@ -16,9 +20,23 @@ def unit_columns(values: np.ndarray) -> np.ndarray:
 def rank_columns(values: np.ndarray) -> np.ndarray:
     """Rank each column from 1, giving tied values their mean rank."""
     ranks = np.empty(values.shape, order="F")
-    for index, column in enumerate(values.T):
-        _, level, counts = np.unique(column, return_inverse=True, return_counts=True)
-        ranks[:, index] = (np.cumsum(counts) - (counts - 1) / 2)[level]
+    step = max(1, _ENTRIES_PER_BLOCK // len(values))
+    spans = [slice(start, start + step) for start in range(0, values.shape[1], step)]
+    blocks = map_threads(_rank_rows, [values.T[span] for span in spans])
+    for span, block in zip(spans, blocks, strict=True):
+        ranks.T[span] = block
+    return ranks
+
+
+def _rank_rows(values: np.ndarray) -> np.ndarray:
+    ranks = np.empty(values.shape)
+    for row, row_ranks in zip(np.ascontiguousarray(values), ranks, strict=True):
+        # Most counts are the lowest value, and sorting only the rest is several times as quick.
+        above = np.flatnonzero(row > row.min())
+        n_lowest = len(row) - len(above)
+        _, level, counts = np.unique(row[above], return_inverse=True, return_counts=True)
+        row_ranks[:] = (n_lowest + 1) / 2
+        row_ranks[above] = (n_lowest + np.cumsum(counts) - (counts - 1) / 2)[level]
     return ranks
 
 

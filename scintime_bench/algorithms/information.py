@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from scipy import special
 
-from scintime_bench.core.parallel import spread
+from scintime_bench.core.parallel import map_threads, spread
 
 _TARGETS_PER_TASK = 32
 # Information, or a spread of values, below this is rounding error.
@@ -126,26 +126,37 @@ def context_scores(contributions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     The score is F_x(u) + F_z(u), where F is the gamma distribution fitted to a gene's values. If
     either fit fails, it is the length of the two genes' positive z-scores, as in the original.
     """
-    n_genes = len(contributions)
-    failed = np.zeros(n_genes, dtype=bool)
-    quantiles, z_scores = np.zeros((2, n_genes, n_genes))
-    for gene, row in enumerate(contributions):
-        values = np.delete(row, gene)
-        mean, deviation = values.mean(), values.std(ddof=1)
-        varies = deviation > 1e-6 * mean
-        if varies:
-            z_scores[gene] = np.maximum(row - mean, 0) / deviation
-        if varies and values.min() > 0:
-            shape = _gamma_shape(np.log(mean) - np.log(values).mean())
-            quantiles[gene] = special.gammainc(shape, row * shape / mean)
-        else:
-            failed[gene] = True
-    scores = quantiles + quantiles.T
-    np.hypot(z_scores, z_scores.T, out=scores, where=failed | failed[:, np.newaxis])
+    genes = np.arange(len(contributions))
+    blocks = np.array_split(genes, -(-len(genes) // _TARGETS_PER_TASK))
+    scores, fits = np.empty_like(contributions), []
+    fitted = map_threads(partial(_fit_rows, contributions), blocks)
+    for block, (quantiles, *fit) in zip(blocks, fitted, strict=True):
+        scores[block] = quantiles
+        fits.append(fit)
+    means, deviations, failed = map(np.concatenate, zip(*fits, strict=True))
+    scores += scores.T
+    for gene in genes[failed]:
+        own = np.maximum(contributions[gene] - means[gene], 0) / deviations[gene]
+        others = np.maximum(contributions[:, gene] - means, 0) / deviations
+        scores[gene] = scores[:, gene] = np.hypot(own, others)
     return scores, failed
 
 
-def _gamma_shape(gap: float) -> float:
+def _fit_rows(contributions: np.ndarray, genes: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Return the rows' gamma quantiles, means and deviations (infinite if none), and failures."""
+    rows = contributions[genes]
+    values = rows[genes[:, np.newaxis] != np.arange(len(contributions))].reshape(len(genes), -1)
+    means, deviations = values.mean(axis=1), values.std(axis=1, ddof=1)
+    varies = deviations > 1e-6 * means
+    fits = varies & (values.min(axis=1) > 0)
+    centres = means[fits, np.newaxis]
+    shapes = _gamma_shape(np.log(centres) - np.log(values[fits]).mean(axis=1, keepdims=True))
+    quantiles = np.zeros_like(rows)
+    quantiles[fits] = special.gammainc(shapes, rows[fits] * shapes / centres)
+    return quantiles, means, np.where(varies, deviations, np.inf), ~fits
+
+
+def _gamma_shape(gap: np.ndarray) -> np.ndarray:
     """Solve the likelihood equation ln k - digamma(k) = ln(mean) - mean(ln) for the shape k."""
     # Newton's method on 1 / k converges in a few steps from here.
     shape = 0.5 / gap

@@ -8,8 +8,9 @@ import numpy as np
 from scintime_bench.algorithms.jump3_model import decay_rate, target_model
 from scintime_bench.algorithms.jump3_tree import grow_tree, make_workspace
 from scintime_bench.algorithms.seeds import gene_seed
+from scintime_bench.algorithms.totals import set_column
 from scintime_bench.core.errors import UnsuitableDataError, require
-from scintime_bench.core.parallel import spread
+from scintime_bench.core.parallel import accumulate
 
 
 def jump_tree_importances(
@@ -48,6 +49,7 @@ def jump_tree_importances(
         _fit_target,
         # Regulators are only compared with thresholds, so single precision is enough.
         np.ascontiguousarray(expression[:, regulators], dtype=np.float32),
+        regulators,
         n_trees=n_trees,
         max_candidates=max_candidates or len(regulators),
         intrinsic_variance=intrinsic_variance,
@@ -56,10 +58,11 @@ def jump_tree_importances(
     )
     # Seeded by name, so that a target's trees depend on neither its position nor its thread.
     targets = [
-        (expression[:, position], regulators != position, gene_seed(seed, gene))
+        (expression[:, position], position, gene_seed(seed, gene))
         for position, gene in enumerate(genes)
     ]
-    return np.column_stack(list(spread(fit, targets, unit="targets")))
+    importances = np.zeros((len(regulators), len(genes)))
+    return accumulate(fit, targets, importances, set_column, unit="targets")
 
 
 def _check_data(expression: np.ndarray, genes: Sequence[str]) -> None:
@@ -75,7 +78,8 @@ def _check_data(expression: np.ndarray, genes: Sequence[str]) -> None:
 
 def _fit_target(
     predictors: np.ndarray,
-    target: tuple[np.ndarray, np.ndarray, int],
+    regulators: np.ndarray,
+    target: tuple[np.ndarray, int, int],
     *,
     n_trees: int,
     max_candidates: int,
@@ -83,9 +87,9 @@ def _fit_target(
     observation_variance: float,
     first_wins: bool,
 ) -> np.ndarray:
-    values, is_other, seed = target
-    importances = np.zeros(len(is_other))
-    others, decay = np.flatnonzero(is_other), decay_rate(values)
+    values, position, seed = target
+    importances = np.zeros(len(regulators))
+    others, decay = np.flatnonzero(regulators != position), decay_rate(values)
     if decay == 0 or len(others) == 0:
         return importances
     model = target_model(

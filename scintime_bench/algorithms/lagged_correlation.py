@@ -1,5 +1,6 @@
 """LEAP's lagged correlation (Specht and Li, 2017), for all lags at once by Fourier transform."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -7,7 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 from scintime_bench.algorithms.correlation import pearson_correlation, unit_columns
-from scintime_bench.core.parallel import spread
+from scintime_bench.algorithms.totals import set_rows
+from scintime_bench.core.parallel import accumulate, map_threads
 
 # Genes a side. A tile's correlations at every lag should stay in the processor's cache.
 _TILE = 12
@@ -27,20 +29,22 @@ def strongest_lagged_correlation(
     unlagged = pearson_correlation(ordered[:width], regulators)
     if max_lag == 0:
         return unlagged
-    leading, trailing = unit_columns(ordered[:width, regulators]), unit_columns(ordered[1:])
     # Cutting the window into pieces shortens the inverse transform, which every pair needs.
     length = fft.next_fast_len(max_lag + width // 8, real=True)
     step = length - max_lag + 1
     n_pieces = -(-width // step)
     spectra = partial(_piece_spectra, length=length, step=step, n_pieces=n_pieces)
-    targets = [
-        (spectra(tile, span=length).transpose(0, 2, 1).copy(), _inverse_lengths(tile, width))
-        for tile in _tiles(trailing)
-    ]
-    sources = [spectra(tile, span=step).conj() for tile in _tiles(leading)]
-    correlate = partial(_strongest, targets=targets, length=length)
-    lagged = np.vstack(list(spread(correlate, sources, unit="blocks of regulators")))
-    return np.where(np.abs(lagged) > np.abs(unlagged), lagged.clip(-1, 1), unlagged)
+    prepare = partial(_prepare_targets, spectra=partial(spectra, span=length), width=width)
+    targets = list(map_threads(prepare, _tiles(ordered[1:])))
+    correlate = partial(
+        _strongest, spectra=partial(spectra, span=step), targets=targets, length=length
+    )
+    sources = _tiles(ordered[:width, regulators])
+    lagged, fill = np.zeros_like(unlagged), partial(set_rows, size=_TILE)
+    accumulate(correlate, sources, lagged, fill, unit="blocks of regulators")
+    for best, row in zip(unlagged, lagged, strict=True):
+        np.copyto(best, row.clip(-1, 1), where=np.abs(row) > np.abs(best))
+    return unlagged
 
 
 def _tiles(values: np.ndarray) -> list[np.ndarray]:
@@ -56,6 +60,13 @@ def _piece_spectra(
     return np.ascontiguousarray(fft.rfft(pieces, length).T)
 
 
+def _prepare_targets(
+    tile: np.ndarray, *, spectra: Callable[[np.ndarray], np.ndarray], width: int
+) -> tuple[np.ndarray, np.ndarray]:
+    unit = unit_columns(tile)
+    return spectra(unit).transpose(0, 2, 1).copy(), _inverse_lengths(unit, width)
+
+
 def _inverse_lengths(unit: np.ndarray, width: int) -> np.ndarray:
     """Return 1 / the length of each centred window, or 0 for a constant one: lags x genes."""
 
@@ -69,13 +80,17 @@ def _inverse_lengths(unit: np.ndarray, width: int) -> np.ndarray:
 
 
 def _strongest(
-    sources: np.ndarray, *, targets: list[tuple[np.ndarray, np.ndarray]], length: int
+    leading: np.ndarray,
+    *,
+    spectra: Callable[[np.ndarray], np.ndarray],
+    targets: list[tuple[np.ndarray, np.ndarray]],
+    length: int,
 ) -> np.ndarray:
     """Return one tile of regulators x all genes, over the lags from 1."""
-    tiles = []
-    for spectra, scales in targets:
+    sources, tiles = spectra(unit_columns(leading)).conj(), []
+    for trailing, scales in targets:
         # The regulator's window sums to 0, so the target's needs scaling but no centring.
-        correlations = fft.irfft(sources @ spectra, length, axis=0)[: len(scales)]
+        correlations = fft.irfft(sources @ trailing, length, axis=0)[: len(scales)]
         correlations *= scales[:, np.newaxis]
         highest, lowest = correlations.max(axis=0), correlations.min(axis=0)
         tiles.append(np.where(highest >= -lowest, highest, lowest))

@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
 
+from scintime_bench.algorithms.totals import add_whole
 from scintime_bench.core.errors import UnsuitableDataError, require
-from scintime_bench.core.parallel import spread
+from scintime_bench.core.parallel import accumulate
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +49,9 @@ def mean_dynamics(
     sizes = map(len, np.array_split(np.arange(n_trials), n_batches))
     batches = list(zip(sizes, np.random.SeedSequence(seed).spawn(n_batches), strict=True))
     run = partial(_run_batch, expression, times, regulators, n_dimensions, n_iterations)
-    return np.divide(sum(spread(run, batches, unit="batches of trials")), n_trials)
+    total = np.zeros((len(regulators), expression.shape[1]))
+    accumulate(run, batches, total, add_whole, unit="batches of trials")
+    return np.divide(total, n_trials, out=total)
 
 
 def _unit_times(pseudotime: np.ndarray) -> np.ndarray:

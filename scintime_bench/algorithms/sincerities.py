@@ -8,8 +8,9 @@ import numpy as np
 
 from scintime_bench.algorithms.nonnegative_ridge import cross_validated_ridge
 from scintime_bench.algorithms.partial_correlation import spearman_partial_correlation
+from scintime_bench.algorithms.totals import set_columns
 from scintime_bench.core.errors import UnsuitableDataError, require
-from scintime_bench.core.parallel import spread
+from scintime_bench.core.parallel import accumulate, map_threads
 
 logger = logging.getLogger(__name__)
 
@@ -34,15 +35,13 @@ def signed_influences(
     _check_time_points(pseudotime, stamps)
     distances = distribution_distances(expression, stamps)
     genes = np.arange(expression.shape[1])
-    permitted = (genes[:, np.newaxis] != regulators) | include_self
-    blocks = [
-        (distances[1:, block], permitted[block])
-        for block in np.split(genes, genes[_TARGETS_PER_BLOCK::_TARGETS_PER_BLOCK])
-    ]
+    blocks = np.split(genes, genes[_TARGETS_PER_BLOCK::_TARGETS_PER_BLOCK])
     # The R program is matched by folds with their own penalties, the unbinned list by shared ones.
-    fit = partial(_fit_block, distances[:-1, regulators], n_bins is None)
-    weights = np.hstack(list(spread(fit, blocks, unit="blocks of targets")))
-    is_negative = spearman_partial_correlation(expression)[regulators] < 0
+    fit = partial(_fit_block, distances, regulators, include_self, n_bins is None)
+    weights = np.zeros((len(regulators), len(genes)))
+    fill = partial(set_columns, size=_TARGETS_PER_BLOCK)
+    accumulate(fit, blocks, weights, fill, unit="blocks of targets")
+    is_negative = (spearman_partial_correlation(expression) < 0)[regulators]
     return np.negative(weights, out=weights, where=is_negative & (weights > 0))
 
 
@@ -68,12 +67,13 @@ def time_stamps(pseudotime: np.ndarray, *, n_bins: int | None) -> np.ndarray:
 def distribution_distances(expression: np.ndarray, stamps: np.ndarray) -> np.ndarray:
     """Return steps x genes Kolmogorov-Smirnov distances between time points, per unit of time."""
     times = np.unique(stamps)
-    groups = (expression[stamps == time] for time in times)
-    distances = [_kolmogorov_smirnov(earlier, later) for earlier, later in pairwise(groups)]
+    steps = list(pairwise(expression[stamps == time] for time in times))
+    distances = list(map_threads(_kolmogorov_smirnov, steps))
     return np.array(distances) / np.diff(times)[:, np.newaxis]
 
 
-def _kolmogorov_smirnov(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def _kolmogorov_smirnov(step: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    first, second = step
     pooled = np.hstack([first.T, second.T])
     order = pooled.argsort(axis=1)
     gaps = np.where(order < len(first), len(second), -len(first)).cumsum(axis=1)
@@ -99,6 +99,16 @@ def _check_time_points(pseudotime: np.ndarray, stamps: np.ndarray) -> None:
 
 
 def _fit_block(
-    predictors: np.ndarray, share_penalties: bool, block: tuple[np.ndarray, np.ndarray]
+    distances: np.ndarray,
+    regulators: np.ndarray,
+    include_self: bool,
+    share_penalties: bool,
+    targets: np.ndarray,
 ) -> np.ndarray:
-    return cross_validated_ridge(predictors, *block, share_penalties=share_penalties)
+    permitted = (targets[:, np.newaxis] != regulators) | include_self
+    return cross_validated_ridge(
+        distances[:-1, regulators],
+        distances[1:, targets],
+        permitted,
+        share_penalties=share_penalties,
+    )

@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from scintime_bench.algorithms.seeds import gene_seed
+from scintime_bench.algorithms.totals import set_column
 from scintime_bench.algorithms.trees.boosting import boosting_importances
 from scintime_bench.algorithms.trees.forest import forest_importances
 from scintime_bench.algorithms.trees.ranks import rank_regulators
 from scintime_bench.core.errors import require
 from scintime_bench.core.network import Network
-from scintime_bench.core.parallel import spread
+from scintime_bench.core.parallel import accumulate
 
 ENSEMBLES: dict[str, Callable[..., np.ndarray]] = {
     "RF": forest_importances,
@@ -48,24 +49,27 @@ def tree_importances(
 
         # The trees split on float32, and read one gene at a time.
         fit = partial(arboreto_importances, ensemble, np.asfortranarray(predictors, np.float32))
-    tasks = [
-        (response.to_numpy(np.float64), predictors.columns != gene, gene_seed(seed, gene))
-        for gene, response in targets.items()
-    ]
-    importances = np.empty((predictors.shape[1], len(tasks)))
+    n_regulators = predictors.shape[1]
+    own_rows = predictors.columns.get_indexer(targets.columns)
+    seeds = (gene_seed(seed, gene) for gene in targets.columns)
+    tasks = list(zip(targets.to_numpy(np.float64).T, own_rows, seeds, strict=True))
+    importances = np.zeros((n_regulators, len(tasks)))
     # scikit-learn swaps the process's warning filters round every tree, and threads that do so
     # at once can leave the wrong ones behind.
     with warnings.catch_warnings():
-        columns = spread(partial(_fit_target, fit, n_trees), tasks, unit="targets")
-        for target, column in enumerate(columns):
-            importances[:, target] = column
+        fit_target = partial(_fit_target, fit, n_regulators, n_trees)
+        accumulate(fit_target, tasks, importances, set_column, unit="targets")
     return Network(importances, predictors.columns, targets.columns, {"engine": engine})
 
 
 def _fit_target(
-    fit: Callable[..., np.ndarray], n_trees: int, target: tuple[np.ndarray, np.ndarray, int]
+    fit: Callable[..., np.ndarray],
+    n_regulators: int,
+    n_trees: int,
+    target: tuple[np.ndarray, int, int],
 ) -> np.ndarray:
-    response, is_other, seed = target
-    if not is_other.any() or np.ptp(response) == 0:
-        return np.zeros(len(is_other))
-    return fit(response, np.flatnonzero(is_other), n_trees=n_trees, seed=seed)
+    response, own_row, seed = target
+    others = np.flatnonzero(np.arange(n_regulators) != own_row)
+    if len(others) == 0 or np.ptp(response) == 0:
+        return np.zeros(n_regulators)
+    return fit(response, others, n_trees=n_trees, seed=seed)
