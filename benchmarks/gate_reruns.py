@@ -79,7 +79,7 @@ def main():
         print(f"{change.__name__}\n{format_columns(lines)}\n", flush=True)
     n_passed = 0
     for _ in range(arguments.reruns):
-        verdict = sb.check(path, fresh_seeds=True)
+        verdict = sb.check(path, "n_threads=1", fresh_seeds=True)
         n_passed += verdict.passed
         used = max((f.recorded - f.now) / f.tolerance for f in verdict.findings if f.tolerance)
         failed = [f"{f.row}: {f.subject}" for f in verdict.findings if not f.passed]

@@ -3,7 +3,7 @@
 import logging
 import math
 import secrets
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import chdir
 from dataclasses import fields, replace
 from os import PathLike
@@ -13,7 +13,7 @@ from typing import Any
 
 from scintime_bench.api.running import check_costs, open_executor
 from scintime_bench.config.sweep import Sweep, SweepSettings, compose_sweep, require_only, sets
-from scintime_bench.core.errors import InputError, MethodError, pick, require
+from scintime_bench.core.errors import InputError, MethodError, pick, quote_some, require
 from scintime_bench.report.regression import format_verdict, junit_verdict, markdown_verdict
 from scintime_bench.workflows.benchmark import PlannedRow
 from scintime_bench.workflows.regression_baseline import (
@@ -58,23 +58,24 @@ def record_baseline(
 ) -> Baseline:
     """Run a sweep uncached, and write its scores and how to rerun it to `path`.
 
-    The sweep is given as to `benchmark`, in names and paths. With none, the one in `path` is
-    recorded again. `tolerance` replaces the seed noise, for all metrics or by metric.
+    The sweep is given as to `benchmark`, in names and paths. With none, or only seeds, the one in
+    `path` is recorded again. `tolerance` replaces the seed noise, for all metrics or by metric.
     """
     path = Path(path)
     given = {key: [value] for key, value in (settings or {}).items()}
     if gold_standard:
-        is_one = isinstance(gold_standard, str | PathLike)
-        given["gold_standard"] = [gold_standard] if is_one else list(gold_standard)  # type: ignore[arg-type]
+        given["gold_standard"] = (
+            [gold_standard] if isinstance(gold_standard, str | PathLike) else list(gold_standard)
+        )
     local = [text for text in overrides if _is_run_key(text)]
     local_given = {key: given.pop(key) for key in list(given) if _is_run_key(key)}
     overrides = tuple(text for text in overrides if text not in local)
-    is_new_sweep = bool(overrides or given or config_dir)
+    is_new_sweep = bool({*map(_key, overrides)} - {"seed"} or given or config_dir)
     # Reading it also keeps any other kind of file from being overwritten.
-    old = read_baseline(path) if path.exists() or not is_new_sweep else None
+    old = read_baseline(path) if path.exists() or not (is_new_sweep or overrides) else None
     tolerances = _tolerances(old.tolerances if old else {}, tolerance)
     if old and not is_new_sweep:
-        recipe, metrics = old.sweep, metrics or old.metrics
+        recipe, metrics = _overridden(old.sweep, overrides), metrics or old.metrics
     else:
         recipe = _with_defaults(portable_recipe(path, overrides, given, config_dir))
     for metric in metrics:
@@ -92,6 +93,8 @@ def record_baseline(
     _require_scores(rows, metrics)
     baseline = Baseline(sweep=recipe, metrics=list(metrics), tolerances=tolerances, rows=rows)
     write_baseline(baseline, path)
+    if old and (lost := [name for name in old.rows if name not in rows]):
+        logger.warning("%s no longer gates %s.", path, quote_some(lost))
     return baseline
 
 
@@ -179,14 +182,19 @@ def _with_defaults(recipe: Recipe) -> Recipe:
     return replace(recipe, overrides=[*recipe.overrides, *added])
 
 
-def _compose(recipe: Recipe, overrides: Collection[str]) -> Sweep:
-    """Compose a recipe's sweep, with `overrides` in place of its own for the same keys."""
-    replaced = set(map(_key, overrides))
-    return compose_sweep(
-        [*(text for text in recipe.overrides if _key(text) not in replaced), *overrides],
-        given={key: values for key, values in recipe.given.items() if key not in replaced},
-        config_dir=recipe.config_dir,
+def _overridden(recipe: Recipe, overrides: Sequence[str]) -> Recipe:
+    """Put `overrides` in place of a recipe's own values for the same keys."""
+    keys = set(map(_key, overrides))
+    return replace(
+        recipe,
+        overrides=[*(text for text in recipe.overrides if _key(text) not in keys), *overrides],
+        given={key: values for key, values in recipe.given.items() if key not in keys},
     )
+
+
+def _compose(recipe: Recipe, overrides: Sequence[str]) -> Sweep:
+    recipe = _overridden(recipe, overrides)
+    return compose_sweep(recipe.overrides, given=recipe.given, config_dir=recipe.config_dir)
 
 
 def _measure(

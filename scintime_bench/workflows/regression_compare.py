@@ -61,6 +61,8 @@ def compare_scores(
             yield from obstacles
             continue
         for metric in old.scores:
+            if metric == AGREEMENT and len(now[name].seeds) == 1:
+                continue
             allowed = tolerances.get(metric, tolerances.get("all"))
             yield _compare_metric(name, metric, old, now[name], allowed, max(n_comparisons, 1))
     for name, new in now.items():

@@ -10,6 +10,8 @@ FALSE_ALARM_RATE = 0.005
 """The chance that an unchanged sweep fails, over all its rows and metrics together."""
 ROUNDING = 0.002
 """The least tolerance. Another CPU's rounding can swap edges that are nearly tied."""
+COLLAPSE = 0.05
+"""The least tolerance from the recorded spread alone, which knows nothing of a rare bad seed."""
 MIN_SEEDS = 3
 """Fewer seeds give a tolerance so wide that no drop would fail."""
 
@@ -42,18 +44,20 @@ def noise_tolerance(
         return ROUNDING
     own, other = _sum_of_squares(recorded), _sum_of_squares(now)
     scale = 1 / n_recorded + 1 / n_now
-    tests = [(own + other, n_recorded + n_now - 2, scale), (own, n_recorded - 1, scale)]
+    level = FALSE_ALARM_RATE / n_comparisons / (3 if paired else 2)
+
+    def limit(squares: float, degrees: int, scale: float) -> float:
+        variance = max(squares / degrees, step**2 / 4) * scale * (2 if overlapping else 1)
+        return -float(stdtrit(degrees, level)) * math.sqrt(variance)
+
+    limits = [
+        limit(own + other, n_recorded + n_now - 2, scale),
+        max(limit(own, n_recorded - 1, scale), COLLAPSE),
+    ]
     if paired:
         differences = np.subtract(now, recorded).tolist()
-        tests.append((_sum_of_squares(differences), n_now - 1, 1 / n_now))
-    level = FALSE_ALARM_RATE / n_comparisons / len(tests)
-    inflation = 2 if overlapping else 1
-    limits = [
-        -stdtrit(degrees, level)
-        * math.sqrt(max(squares / degrees, step**2 / 4) * share * inflation)
-        for squares, degrees, share in tests
-    ]
-    return max(float(min(limits)), ROUNDING)
+        limits.append(limit(_sum_of_squares(differences), n_now - 1, 1 / n_now))
+    return max(min(limits), ROUNDING)
 
 
 def _sum_of_squares(values: Sequence[float]) -> float:
