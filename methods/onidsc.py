@@ -11,6 +11,7 @@ from scintime_bench.core.network import Extra, Network
 
 CITATION = "Frontiers in Immunology (2025), doi 10.3389/fimmu.2025.1597862"
 DIRECTED = True
+DIVISIBLE = True
 PSEUDOTIME = "markers"
 
 

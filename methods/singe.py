@@ -9,6 +9,7 @@ from scintime_bench.core.network import Network
 
 CITATION = "Deshpande et al., Cell Reports 38:110333 (2022)"
 DIRECTED = True
+DIVISIBLE = True
 
 
 def infer(

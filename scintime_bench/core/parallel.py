@@ -4,7 +4,9 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, Protocol, TypeVar
+from dataclasses import dataclass
+from itertools import islice, product
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -94,6 +96,24 @@ next_checkpoint: ContextVar[Callable[[], Checkpoint | None]] = ContextVar(
 )
 
 
+@dataclass(frozen=True)
+class Division(Generic[Item, Result]):
+    """A way to compute an item's result in parts, which gives a cluster more pieces to share."""
+
+    function: Callable[[tuple[Item, Any]], Any]
+    """Takes an item with one of the `parts`."""
+    parts: Sequence[Any]
+    join: Callable[[Item, list[Any]], Result]
+    """Must give exactly the result of the undivided item."""
+
+    def map(self, items: Sequence[Item]) -> Iterator[Result]:
+        results = map_pieces.get()(self.function, list(product(items, self.parts)))
+        for item in items:
+            yield self.join(item, list(islice(results, len(self.parts))))
+        # Running off the end lets the cluster's map clean up.
+        next(results, None)
+
+
 def accumulate(
     function: Callable[[Item], Result],
     items: Sequence[Item],
@@ -101,17 +121,22 @@ def accumulate(
     add: Callable[[np.ndarray, int, Result], object],
     *,
     unit: str,
+    division: Division[Item, Result] | None = None,
 ) -> np.ndarray:
     """Call `add(totals, index, function(item))` in the order of `items`, and return `totals`.
 
     This is `spread` for a method's long loop. A killed job resumes from its saved totals, so `add`
     must change nothing else. On a cluster `function` runs on other machines, so it must be
-    picklable and have no side effect.
+    picklable and have no side effect. Only a cluster uses the `division`.
     """
     checkpoint = next_checkpoint.get()()
     n_restored = checkpoint.restore(totals) if checkpoint else 0
     report_progress(unit, n_restored, len(items))
-    for index, result in enumerate(map_pieces.get()(function, items[n_restored:]), n_restored):
+    if division and map_pieces.get() is not map_threads:
+        results = division.map(items[n_restored:])
+    else:
+        results = map_pieces.get()(function, items[n_restored:])
+    for index, result in enumerate(results, n_restored):
         add(totals, index, result)
         if checkpoint:
             checkpoint.update(totals, index + 1)

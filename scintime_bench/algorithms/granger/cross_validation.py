@@ -8,7 +8,7 @@ from scipy import sparse
 
 from scintime_bench.algorithms.granger.active_set import TOLERANCE, admit, solve_lasso
 from scintime_bench.algorithms.granger.dense import add_scaled, dot, kernel
-from scintime_bench.core.parallel import spread
+from scintime_bench.core.parallel import accumulate
 
 N_FOLDS = 10
 N_PENALTIES = 100
@@ -60,13 +60,15 @@ def cross_validate(values: np.ndarray, targets: np.ndarray) -> Curves:
     for stop in range(_STAGE, N_PENALTIES + 1, _STAGE):
         stage = slice(stop - _STAGE, stop)
         fit = partial(_fit_fold, values, targets[running], penalties[running, stage])
-        folds = list(spread(fit, list(zip(held_out, starts, strict=True)), unit="folds"))
-        by_fold = np.array([fold.errors for fold in folds[:-1]])
+        folds = np.zeros((len(held_out), len(running), 2 * _STAGE + n_genes))
+        accumulate(fit, list(zip(held_out, starts, strict=True)), folds, _store, unit="folds")
+        by_fold, fitted, coefficients = np.split(folds, [_STAGE, 2 * _STAGE], axis=2)
+        by_fold = by_fold[:-1]
         mean = np.average(by_fold, axis=0, weights=shares)
         variance = np.average((by_fold - mean) ** 2, axis=0, weights=shares)
         errors[running, stage] = mean
         standard_errors[running, stage] = np.sqrt(variance / (n_folds - 1))
-        explained[running, stage] = folds[-1].explained
+        explained[running, stage] = fitted[-1]
 
         is_over = _is_past_saturation(explained[running, :stop])
         errors[running, :stop] = np.where(is_over, np.nan, errors[running, :stop])
@@ -74,7 +76,10 @@ def cross_validate(values: np.ndarray, targets: np.ndarray) -> Curves:
         ceiling = errors[running, best] + standard_errors[running, best]
         has_turned = (errors[running, stop - 1] > ceiling) & (best < stop - _PATIENCE)
         going_on = np.flatnonzero(~has_turned & ~is_over[:, -1])
-        running, starts = running[going_on], [fold.coefficients[going_on] for fold in folds]
+        running, starts = (
+            running[going_on],
+            [sparse.csr_array(fold[going_on]) for fold in coefficients],
+        )
         if not len(running):
             break
     return Curves(penalties, errors, standard_errors)
@@ -111,11 +116,8 @@ def _standardise(values: np.ndarray, training: np.ndarray) -> tuple[np.ndarray, 
     return centred.astype(np.float32), deviations
 
 
-@dataclass(frozen=True, eq=False)
-class _FoldFit:
-    errors: np.ndarray
-    explained: np.ndarray
-    coefficients: sparse.csr_array
+def _store(folds: np.ndarray, fold: int, fit: sparse.csr_array) -> None:
+    fit.toarray(out=folds[fold])
 
 
 def _fit_fold(
@@ -123,7 +125,7 @@ def _fit_fold(
     targets: np.ndarray,
     penalties: np.ndarray,
     fold: tuple[np.ndarray, sparse.csr_array],
-) -> _FoldFit:
+) -> sparse.csr_array:
     """Continue every target's path on one fold, from one shared correlation matrix."""
     held_out, start = fold
     scaled, deviations = _standardise(values, ~held_out)
@@ -138,7 +140,7 @@ def _fit_fold(
     _follow_paths(
         gram, testing, targets, penalties / units, factor, coefficients, errors, explained
     )
-    return _FoldFit(errors * units**2, explained, sparse.csr_array(coefficients))
+    return sparse.csr_array(np.hstack([errors * units**2, explained, coefficients]))
 
 
 @kernel

@@ -22,16 +22,21 @@ from scintime_bench.algorithms.granger.design import (
     has_enough_rows,
     scale_pseudotime,
 )
-from scintime_bench.algorithms.granger.lasso import fit_lasso, sum_lags
+from scintime_bench.algorithms.granger.lasso import block_targets, fit_lasso, sum_lags
 from scintime_bench.algorithms.granger.masks import draw_mask, name_keys, salt_keys
 from scintime_bench.algorithms.granger.ridge import fit_ridge
 from scintime_bench.core.errors import UnsuitableDataError, require
 from scintime_bench.core.network import Network
-from scintime_bench.core.parallel import spread
+from scintime_bench.core.parallel import Division, accumulate
 
 logger = logging.getLogger(__name__)
 
 _NARROWEST_KERNEL = 1e-3
+_BLOCKS_A_PART = 16
+"""Each part of a divided member builds the design again, so it must have targets to repay that."""
+
+Ranking = tuple[np.ndarray, np.ndarray]
+"""Flat positions in the regulators x targets matrix, and their scores."""
 
 
 class Member(NamedTuple):
@@ -135,26 +140,27 @@ def run_ensemble(ensemble: Ensemble, penalties: Sequence[float]) -> Network:
         )
     regulators = ensemble.genes[ensemble.is_regulator]
     totals = np.zeros((len(regulators), len(ensemble.genes)))
-    score = partial(_score_member, ensemble, penalties)
-    for rankings in spread(score, ensemble.members, unit="members"):
-        for places, scores in rankings:
-            np.add.at(totals.ravel(), places, scores)
+    accumulate(
+        partial(_score_member, ensemble, penalties),
+        ensemble.members,
+        totals,
+        _add_rankings,
+        unit="members",
+        division=_divide_members(ensemble, penalties),
+    )
     extras = {"n_members": n_fitted, "n_members_skipped": n_skipped}
     return Network(totals, regulators, ensemble.genes, extras)
 
 
 def design_member(ensemble: Ensemble, member: Member) -> tuple[Design, np.ndarray]:
     """Return a member's design, and the position in the ensemble of each of its genes."""
-    # The branch is left out, so that all branches see one mask.
-    keys = salt_keys(ensemble.keys, (member.step, member.n_lags, member.width, member.replicate))
+    keys, genes = _shuffle_genes(ensemble, member)
     mask = draw_mask(
         ensemble.values,
         keys,
         drop_sample_probability=ensemble.drop_sample_probability,
         drop_zero_probability=ensemble.drop_zero_probability,
     )
-    # Among identical columns the lasso picks by position, so each member shuffles the genes.
-    genes = np.lexsort((keys, ~ensemble.is_regulator))
     times = ensemble.times[member.branch]
     cells = np.argsort(times, kind="stable")[: np.count_nonzero(~np.isnan(times))]
     design = build_design(
@@ -178,18 +184,56 @@ def fit_member(design: Design, penalties: Sequence[float]) -> Iterator[sparse.co
         yield fit_ridge(design)
 
 
-def _score_member(
-    ensemble: Ensemble, penalties: Sequence[float], member: Member
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Return, per penalty, flat positions in the regulators x targets matrix and their scores."""
+def _shuffle_genes(ensemble: Ensemble, member: Member) -> tuple[np.ndarray, np.ndarray]:
+    """Return each gene's key for this member, and the order of the genes, regulators first."""
+    # The branch is left out, so that all branches see one mask.
+    keys = salt_keys(ensemble.keys, (member.step, member.n_lags, member.width, member.replicate))
+    # Among identical columns the lasso picks by position, so each member shuffles the genes.
+    return keys, np.lexsort((keys, ~ensemble.is_regulator))
+
+
+def _score_member(ensemble: Ensemble, penalties: Sequence[float], member: Member) -> list[Ranking]:
     design, genes = design_member(ensemble, member)
+    return [_rank(ensemble, genes, weights) for weights in fit_member(design, penalties)]
+
+
+def _rank(ensemble: Ensemble, genes: np.ndarray, weights: sparse.coo_array) -> Ranking:
     row_starts = (np.cumsum(ensemble.is_regulator) - 1)[genes] * len(genes)
-    rankings = []
-    for weights in fit_member(design, penalties):
-        is_edge = weights.row != weights.col
-        places = row_starts[weights.row] + genes[weights.col]
-        rankings.append((places[is_edge], borda_scores(weights.data)[is_edge]))
-    return rankings
+    is_edge = weights.row != weights.col
+    places = row_starts[weights.row] + genes[weights.col]
+    return places[is_edge], borda_scores(weights.data)[is_edge]
+
+
+def _add_rankings(totals: np.ndarray, _: int, rankings: list[Ranking]) -> None:
+    for places, scores in rankings:
+        np.add.at(totals.ravel(), places, scores)
+
+
+def _divide_members(ensemble: Ensemble, penalties: Sequence[float]) -> Division | None:
+    """Cut large members by target. The ridge stays whole, as ranking it is much of its cost."""
+    n_blocks = len(block_targets(len(ensemble.genes)))
+    n_parts = round(n_blocks / _BLOCKS_A_PART)
+    if n_parts < 2 or not all(penalties):
+        return None
+    parts = [slice(n_blocks * i // n_parts, n_blocks * (i + 1) // n_parts) for i in range(n_parts)]
+    fit = partial(_fit_part, ensemble, sorted(penalties, reverse=True))
+    return Division(fit, parts, partial(_join_parts, ensemble))
+
+
+def _fit_part(
+    ensemble: Ensemble, penalties: Sequence[float], piece: tuple[Member, slice]
+) -> list[sparse.coo_array]:
+    member, part = piece
+    design, _ = design_member(ensemble, member)
+    return [sum_lags(design, fitted) for fitted in fit_lasso(design, penalties, part)]
+
+
+def _join_parts(
+    ensemble: Ensemble, member: Member, parts: list[list[sparse.coo_array]]
+) -> list[Ranking]:
+    _, genes = _shuffle_genes(ensemble, member)
+    by_penalty = zip(*parts, strict=True)
+    return [_rank(ensemble, genes, sparse.hstack(part, format="coo")) for part in by_penalty]
 
 
 def _check_grid(

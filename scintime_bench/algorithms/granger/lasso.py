@@ -27,10 +27,18 @@ _ROUGH_PASSES = 6
 _MAX_PASSES = 200
 
 
-def fit_lasso(design: Design, penalties: Sequence[float]) -> list[sparse.csr_array]:
+def block_targets(n_targets: int) -> list[np.ndarray]:
+    """Return the groups of targets that are fitted together."""
+    return np.array_split(np.arange(n_targets), -(-n_targets // _TARGETS_AT_ONCE))
+
+
+def fit_lasso(
+    design: Design, penalties: Sequence[float], part: slice = slice(None)
+) -> list[sparse.csr_array]:
     """Return targets x columns coefficients on the original scale, for each positive penalty.
 
     Each penalty starts from the solution of the one before, so falling order is the fastest.
+    `part` picks some of `block_targets`, whose rows are then exactly those of the whole.
     """
     n_targets = len(design.responses)
     screened = design.regulator_columns
@@ -38,7 +46,7 @@ def fit_lasso(design: Design, penalties: Sequence[float]) -> list[sparse.csr_arr
     squared = compress(np.square(screened), n_products=n_targets)
     blocks = [
         list(_fit_block(design, targets, penalties, linear, squared))
-        for targets in np.array_split(np.arange(n_targets), -(-n_targets // _TARGETS_AT_ONCE))
+        for targets in block_targets(n_targets)[part]
     ]
     return [sparse.vstack(parts, format="csr") for parts in zip(*blocks, strict=True)]
 
@@ -47,7 +55,7 @@ def sum_lags(design: Design, coefficients: sparse.csr_array) -> sparse.coo_array
     """Return genes x targets weights: each gene's coefficients, summed with their signs."""
     n_genes = len(design.responses)
     by_gene = (coefficients.data, coefficients.indices // design.n_lags, coefficients.indptr)
-    weights = sparse.csr_array(by_gene, shape=(n_genes, n_genes), copy=True)
+    weights = sparse.csr_array(by_gene, shape=(coefficients.shape[0], n_genes), copy=True)
     weights.sum_duplicates()
     return weights.T.tocoo()
 

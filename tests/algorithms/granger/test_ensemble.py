@@ -1,10 +1,14 @@
+import pickle
+from contextvars import copy_context
+
 import numpy as np
 import pandas as pd
 import pytest
 from granger_support import trajectory
 
+from scintime_bench.algorithms.granger import ensemble, lasso
 from scintime_bench.core.errors import InputError, UnsuitableDataError
-from scintime_bench.core.parallel import use_threads
+from scintime_bench.core.parallel import map_pieces, use_threads
 from scintime_bench.methods import onidsc, singe
 
 SMALL = {"lags": [(3, 5), (9, 5)], "kernel_widths": [1.0], "replicates": 2}
@@ -40,6 +44,22 @@ def test_a_planted_delay_gives_the_top_edge(method):
     branches = pd.DataFrame({"main": np.arange(400.0)}, index=expression.index)
     top = run(method, expression, branches, lags=[(3, 3)], kernel_widths=[0.2]).edges(1).iloc[0]
     assert (top["regulator"], top["target"]) == ("g4", "g1")
+
+
+def test_members_divided_on_a_cluster_give_the_same_bits(monkeypatch):
+    monkeypatch.setattr(lasso, "_TARGETS_AT_ONCE", 3)
+    monkeypatch.setattr(ensemble, "_BLOCKS_A_PART", 2)
+    n_pieces = []
+
+    def map_elsewhere(function, items):
+        n_pieces.append(len(items))
+        return map(pickle.loads(pickle.dumps(function)), items)
+
+    cluster = copy_context()
+    cluster.run(map_pieces.set, map_elsewhere)
+    divided = cluster.run(run, onidsc, *frames())
+    assert n_pieces[-1] == 2 * divided.extras["n_members"]
+    np.testing.assert_array_equal(divided.weights, run(onidsc, *frames()).weights)
 
 
 def test_identical_genes_share_their_weight():
