@@ -33,7 +33,7 @@ class Driver:
         return json.loads(out)
 
     def stop(self, signal):
-        """Send a signal to the driver alone, and return its exit code once all its processes end."""
+        """Send a signal to the driver alone, and return its exit code once nothing is left."""
         self.process.send_signal(signal)
         self.process.communicate(timeout=60)
         wait_until(lambda: not marked_processes(self.mark))

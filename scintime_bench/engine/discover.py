@@ -10,6 +10,8 @@ from types import ModuleType
 
 from scintime_bench.core.errors import InputError
 
+PLUGIN_PREFIX = "_scintime_plugin_"
+
 
 def packaged_folder(kind: str) -> Path:
     """Return the package's own `conf`, `methods` or `gold_standards` folder."""
@@ -38,7 +40,7 @@ def load_plugin(path: Path, function: str) -> ModuleType:
     """Run a Python file as a module, which must define `function`."""
     source = path.read_bytes()
     # The content is in the name, so that a file edited during a notebook session is run again.
-    name = f"_scintime_plugin_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}"
+    name = PLUGIN_PREFIX + hashlib.sha256(bytes(path) + source).hexdigest()[:16]
     if name not in sys.modules:
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(path)

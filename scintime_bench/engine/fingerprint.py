@@ -72,7 +72,7 @@ def fingerprint(
         if top == "scintime_bench":
             pending.extend(_source_files([PACKAGE_PARENT], module))
         elif top not in sys.stdlib_module_names:
-            is_ours = importer is not None and _is_ours(importer)
+            is_ours = importer is not None and is_package_file(importer)
             # An adapter that is named after its library imports the library, and not itself.
             own = (
                 [] if is_ours else [p for p in _source_files(user_folders, module) if p != importer]
@@ -112,7 +112,8 @@ def named_files(values: Iterable[object]) -> list[Path]:
     return [Path(text) for text in dict.fromkeys(texts) if os.path.isfile(text)]  # noqa: PTH113
 
 
-def _is_ours(path: Path) -> bool:
+def is_package_file(path: Path) -> bool:
+    """Tell whether a file is the package's own, and not a user's."""
     return is_packaged(path) or path.is_relative_to(PACKAGE_PARENT / "scintime_bench")
 
 
@@ -137,7 +138,7 @@ def _imports(source: bytes) -> list[tuple[int, str]]:
 def _user_folders(files: list[Path]) -> list[Path]:
     """Where code may change without a new version number: everywhere but installed libraries."""
     folders = [
-        *(path.parent for path in files if not _is_ours(path)),
+        *(path.parent for path in files if not is_package_file(path)),
         *(Path(entry).resolve() for entry in sys.path),
     ]
     return [folder for folder in folders if folder.name not in ("site-packages", "dist-packages")]
@@ -154,7 +155,7 @@ def _source_files(folders: list[Path], module: str) -> list[Path]:
     return [
         path
         for path in paths
-        if path.is_file() and not (path.name == "__init__.py" and _is_ours(path))
+        if path.is_file() and not (path.name == "__init__.py" and is_package_file(path))
     ]
 
 

@@ -1,11 +1,13 @@
 """What a driver asks of the process that runs a job."""
 
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from scintime_bench.core.method import Fingerprint
 from scintime_bench.engine.measure import Clock
 from scintime_bench.engine.store import Store
 
@@ -50,6 +52,11 @@ class Request:
     @property
     def job_file(self) -> Path:
         return self.store.workspace(self.key) / "job.pickle"
+
+    def read_fingerprint(self) -> Fingerprint:
+        """Return what the method's code was when the job was planned, and import none of it."""
+        with self.job_file.open("rb") as file:
+            return pickle.load(file)
 
     @property
     def log_file(self) -> Path:

@@ -56,6 +56,22 @@ DEADLY = """
         )
         return pd.DataFrame(totals, genes, genes)
 """
+HELPED = """
+    from functools import partial
+
+    import _columns, numpy as np, pandas as pd
+    from scintime_bench.algorithms.totals import set_column
+    from scintime_bench.core.parallel import accumulate
+
+    DIVISIBLE = True
+
+    def infer(expression):
+        genes = expression.columns
+        ones = np.triu(np.ones((len(genes), len(genes))))
+        column = partial(_columns.column, ones)
+        totals = accumulate(column, range(len(genes)), 0 * ones, set_column, unit="targets")
+        return pd.DataFrame(totals, genes, genes)
+"""
 
 
 class Cluster:
@@ -144,6 +160,15 @@ def test_a_divided_job_survives_losing_a_worker(cluster, write):
     assert len(workers_used()) == 2
     assert len(cluster.workers()) == 1
     assert_same_as_local(scores, *sweep)
+
+
+def test_workers_that_stay_up_run_an_adapters_edited_helper(cluster, write):
+    sweep = ("method=helped", "controls=[]", *QUICK, *cluster.settings, "executor.divide=true")
+    write("methods/helped.py", HELPED)
+    for factor in (2, -30):
+        write("methods/_columns.py", f"def column(values, i): return {factor} * values[:, i]")
+        (network,) = networks(sb.benchmark(*sweep))
+        assert network[0, 1] == factor
 
 
 def test_a_killed_driver_leaves_no_job_on_the_workers(cluster, write):

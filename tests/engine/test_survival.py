@@ -152,7 +152,7 @@ FAULTS = {
     "segfaults": ("ctypes.string_at(0)", "SIGSEGV"),
     "eats": ("meals = [(b'x' * 10**7, time.sleep(0.005)) for _ in range(400)]", "limit of 0.5 GB"),
     "has_a_hungry_child": (
-        "subprocess.run([sys.executable, '-c', 'import time; x = b\"x\" * 10**9; time.sleep(600)'])",
+        "os.fork() or (b'x' * 10**9, time.sleep(600)); time.sleep(600)",
         "limit of 0.5 GB",
     ),
     "is_killed": ("os.kill(os.getpid(), 9)", "memory ran out"),

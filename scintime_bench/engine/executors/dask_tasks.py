@@ -15,14 +15,14 @@ from joblib import parallel_config
 from scintime_bench.core.errors import MethodError
 from scintime_bench.core.method import Fingerprint, Outcome
 from scintime_bench.core.parallel import map_threads
-from scintime_bench.engine.fingerprint import changed_files
+from scintime_bench.engine.fingerprint import digest, is_package_file
 from scintime_bench.engine.isolate import Workers
 from scintime_bench.engine.request import Request
 
 _workers: dict[str, Workers] = {}
 """By sweep, so that none inherits code that an earlier one loaded."""
 _loaded: dict[Path, str] = {}
-"""The digest of each file that this process may have imported to compute pieces."""
+"""The digest of each file of the package that this process may have imported to compute pieces."""
 _lock = threading.Lock()
 
 
@@ -60,7 +60,10 @@ def end_sweep(sweep: str) -> None:
 def compute_pieces(path: Path, request: Request, items: Sequence[Any]) -> tuple[list[Any], float]:
     """Apply the function in a file to some items, and return the results with their CPU time."""
     with _lock:
-        function = _load_function(path, request.job_file)
+        if not path.exists():
+            raise MethodError(_not_shared(path))
+        _require_same_package(request.read_fingerprint())
+        function = _load_function(path)
 
     def timed(item: Any) -> tuple[Any, float]:
         started_s = time.thread_time()
@@ -71,16 +74,17 @@ def compute_pieces(path: Path, request: Request, items: Sequence[Any]) -> tuple[
     return list(results), sum(times_s)
 
 
+def _require_same_package(planned: Fingerprint) -> None:
+    for path, code in planned.files.items():
+        if is_package_file(path):
+            if path not in _loaded:
+                _loaded[path] = digest(path.read_bytes()) if path.is_file() else ""
+            if _loaded[path] != code:
+                raise MethodError(f"{path} has changed since a Dask worker read it. Restart them.")
+
+
 @lru_cache(maxsize=1)
-def _load_function(path: Path, job_file: Path) -> Callable[[Any], Any]:
-    """Read the function, unless this process holds other code than the job was planned with."""
-    if not path.exists():
-        raise MethodError(_not_shared(path))
-    with job_file.open("rb") as file:
-        planned: Fingerprint = pickle.load(file)
-    stale = [name for name, code in planned.files.items() if _loaded.setdefault(name, code) != code]
-    if changed := stale or changed_files(planned):
-        raise MethodError(f"{changed[0]} has changed since a Dask worker read it. Restart them.")
+def _load_function(path: Path) -> Callable[[Any], Any]:
     with path.open("rb") as file:
         return pickle.load(file)
 

@@ -47,9 +47,9 @@ def existing_cluster(address: str) -> Iterator[Client]:
 @contextmanager
 def local_cluster(n_workers: int, n_threads: int) -> Iterator[Client]:
     """Run a scheduler in this process, and workers that end when it does."""
-    security = Security.temporary()
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="scintime-bench-")))
+        security = _write_key(folder)
         cluster = LocalCluster(
             n_workers=0,
             host=LOOPBACK,
@@ -65,7 +65,7 @@ def local_cluster(n_workers: int, n_threads: int) -> Iterator[Client]:
         command += ["--local-directory", str(folder), "--death-timeout", str(CONNECT_TIMEOUT_S)]
         log = stack.enter_context((folder / "workers.log").open("w+"))
         process = subprocess.Popen(
-            [*command, *_worker_arguments(security, folder)],
+            [*command, *_worker_arguments(security)],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -100,10 +100,10 @@ def slurm_cluster(settings: "Slurm", logs: Path, n_threads: int) -> Iterator[Cli
         f"Slurm cannot write to {logs}. Choose a results folder with no quote or backslash.",
     )
     logs.mkdir(exist_ok=True)
-    security = Security.temporary()
     with ExitStack() as stack:
         # Only its owner can read this folder, and the compute nodes can reach it.
         keys = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix=".keys-", dir=logs)))
+        security = _write_key(keys)
         log_file = f"{str(logs).replace('%', '%%')}/%j.log"
         try:
             cluster = SLURMCluster(
@@ -120,9 +120,8 @@ def slurm_cluster(settings: "Slurm", logs: Path, n_threads: int) -> Iterator[Cli
                 interface=settings.interface,
                 job_extra_directives=[f'--output="{log_file}"', *settings.directives],
                 job_script_prologue=list(settings.prologue),
-                worker_extra_args=[shlex.join(_worker_arguments(security, keys))],
+                worker_extra_args=[shlex.join(_worker_arguments(security))],
                 security=security,
-                shared_temp_directory=str(keys),
                 scheduler_options={"dashboard": False, "dashboard_address": HTTP_ADDRESS},
                 silence_logs=logging.CRITICAL,
             )
@@ -139,16 +138,27 @@ def slurm_cluster(settings: "Slurm", logs: Path, n_threads: int) -> Iterator[Cli
         yield stack.enter_context(closing(Client(cluster, set_as_default=False)))
 
 
-def _worker_arguments(security: Security, folder: Path) -> list[str]:
-    """Return the options of a worker that takes one task at a time, and write its key."""
+def _write_key(folder: Path) -> Security:
+    """Make a key and its self-signed certificate, for the scheduler, workers and clients alike."""
+    made = Security.temporary()
+    certificate, key = folder / "certificate.pem", folder / "key.pem"
+    certificate.write_text(made.tls_worker_cert)
+    key.write_text(made.tls_worker_key)
+    files = {
+        f"tls_{role}_{part}": str(path)
+        for role in ("client", "scheduler", "worker")
+        for part, path in (("cert", certificate), ("key", key))
+    }
+    return Security(require_encryption=True, tls_ca_file=str(certificate), **files)
+
+
+def _worker_arguments(security: Security) -> list[str]:
+    """Return the options of a worker that takes one task at a time."""
     # Jobs run in processes of their own, under our limits.
     arguments = ["--nthreads", "1", "--memory-limit", "0"]
     arguments += ["--no-dashboard", "--dashboard-address", HTTP_ADDRESS]
-    secrets = security.get_tls_config_for_role("worker")
-    for name in ("ca_file", "cert", "key"):
-        (folder / name).write_text(secrets[name])
-        arguments += [f"--tls-{name.replace('_', '-')}", str(folder / name)]
-    return arguments
+    arguments += ["--tls-ca-file", security.tls_ca_file, "--tls-cert", security.tls_worker_cert]
+    return [*arguments, "--tls-key", security.tls_worker_key]
 
 
 def _kill_group(process: subprocess.Popen[bytes]) -> None:

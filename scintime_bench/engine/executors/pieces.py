@@ -1,17 +1,21 @@
 """Inside a divided job: send its ensemble members, or its targets, to a Dask cluster."""
 
+import sys
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import cloudpickle
 from distributed import Client, Future, Security
 
+from scintime_bench.engine.discover import PLUGIN_PREFIX
 from scintime_bench.engine.executors.dask_tasks import compute_pieces
+from scintime_bench.engine.fingerprint import is_package_file
 from scintime_bench.engine.measure import Clock
 from scintime_bench.engine.request import Request
 
@@ -42,6 +46,17 @@ def count_slots(client: Client) -> int:
     return sum(client.nthreads().values())
 
 
+def _write_function(function: Callable[[Any], Any], path: Path, request: Request) -> None:
+    """Pickle the user's code whole: a worker may lack it, or hold an older version of it."""
+    files = request.read_fingerprint().files
+    for name, module in list(sys.modules.items()):
+        source = Path(getattr(module, "__dict__", {}).get("__file__") or "").resolve()
+        if name.startswith(PLUGIN_PREFIX) or (source in files and not is_package_file(source)):
+            cloudpickle.register_pickle_by_value(module)
+    with path.open("wb") as file:
+        cloudpickle.dump(function, file)
+
+
 def _map_pieces(
     client: Client,
     request: Request,
@@ -51,8 +66,7 @@ def _map_pieces(
 ) -> Iterator[Any]:
     # The function holds the data. Unlike scattered data, a file survives the loss of a worker.
     path = request.job_file.with_name(f"{uuid.uuid4().hex}.pickle")
-    with path.open("wb") as file:
-        cloudpickle.dump(function, file)
+    _write_function(function, path, request)
     n_threads, n_slots = request.limits.n_threads, max(count_slots(client), 1)
     size = n_threads * max(len(items) // (n_threads * n_slots * MOST_TASKS_A_SLOT), 1)
     waiting = deque(items[start : start + size] for start in range(0, len(items), size))
