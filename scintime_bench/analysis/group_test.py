@@ -39,6 +39,23 @@ def relabel(
 def compare_groups(
     present: np.ndarray, measured: np.ndarray, labels: np.ndarray, covariates: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
+    """Return the weaker of `score_test`'s results with the covariates and without them.
+
+    So they can explain a difference away, but never make one. Where they nearly tell the groups
+    apart, the test with them rests on a patient or two.
+    """
+    scores, p_values = score_test(present, measured, labels, covariates[:, :0])
+    if not covariates.size:
+        return scores, p_values
+    adjusted, adjusted_p_values = score_test(present, measured, labels, covariates)
+    agree = scores * adjusted > 0
+    weaker = np.where(adjusted_p_values > p_values, adjusted, scores)
+    return np.where(agree, weaker, 0), np.where(agree, np.maximum(p_values, adjusted_p_values), 1)
+
+
+def score_test(
+    present: np.ndarray, measured: np.ndarray, labels: np.ndarray, covariates: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Return each relation's score, positive if cases have it more, and its two-sided p-value.
 
     `present` and `measured` are (n_relations, n_samples), `labels` are `relabel`'s, and

@@ -37,7 +37,7 @@ VERBS = {
     "cache": ("list or prune the stored networks", "cache prune --method genie3"),
     "fetch": ("download public data ahead, for a machine with no network", "fetch beeline dyngen"),
     "simulate": (
-        "write a simulated dataset in BEELINE's layout",
+        "write a simulated dataset in BEELINE's layout, or a cohort of patients",
         "simulate -o simulation n_genes=100 n_branches=2",
     ),
     "ui": ("open MLflow's interface on the results, on loopback", "ui --port 5001"),

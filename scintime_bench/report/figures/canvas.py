@@ -4,7 +4,7 @@ import io
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import matplotlib.style
@@ -53,9 +53,12 @@ class Picture:
     stem: str
     title: str
     caption: str
-    png: bytes
-    pdf: bytes
+    png: bytes = field(repr=False)
+    pdf: bytes = field(repr=False)
     width_in: float
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return self.png, {"width": round(100 * self.width_in)}
 
 
 @contextmanager

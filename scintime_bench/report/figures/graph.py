@@ -25,6 +25,7 @@ def graph_figure(
     title: str,
     caption: str,
     signed: bool = False,
+    sign_names: tuple[str, str] = ("positive", "negative"),
     marked: Collection[str] = (),
     max_edges: int = MAX_EDGES,
 ) -> Picture | None:
@@ -44,8 +45,8 @@ def graph_figure(
     draw_graph(figure.subplots(), drawn, signed=signed, marked=marked)
     if signed:
         keys = [
-            Line2D([], [], color=POSITIVE, label="positive"),
-            Line2D([], [], color=NEGATIVE, label="negative", linestyle="--"),
+            Line2D([], [], color=POSITIVE, label=sign_names[0]),
+            Line2D([], [], color=NEGATIVE, label=sign_names[1], linestyle="--"),
         ]
         figure.legend(handles=keys, loc="outside lower center", ncols=2)
     return finish(figure, stem=stem, title=title, caption=caption)
@@ -59,10 +60,13 @@ def draw_graph(axes: Axes, edges: pd.DataFrame, *, signed: bool, marked: Collect
     for gene, label in short_labels(places, width=14).items():
         fill = MARKED_NODE if gene in marked else NODE
         box = {"boxstyle": "round,pad=0.25", "facecolor": fill, "edgecolor": GREY, "linewidth": 0.4}
-        text = axes.text(*places[gene], label, ha="center", va="center", fontsize=6, bbox=box)
-        # Arrows end at the boxes, whose extent is known only once they have been drawn.
-        text.set_zorder(1)
-        boxes[gene] = text.get_bbox_patch()
+        # Arrows end at the boxes, whose extent is known only once they have been drawn. So each
+        # label is drawn before the arrows, and again over those that pass it.
+        under, _ = (
+            axes.text(*places[gene], label, ha="center", va="center", size=6, bbox=box, zorder=z)
+            for z in (1, 3)
+        )
+        boxes[gene] = under.get_bbox_patch()
     largest = edges["weight"].abs().max() or 1
     for (regulator, target), weight in zip(pairs, edges["weight"], strict=True):
         is_negative = signed and weight < 0

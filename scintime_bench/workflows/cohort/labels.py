@@ -18,8 +18,8 @@ from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.errors import quote_some, require
 from scintime_bench.core.names import locate
 from scintime_bench.data.orderings.metadata import as_label
-from scintime_bench.workflows.cohort_panel import read_panel
-from scintime_bench.workflows.cohort_settings import CohortSettings
+from scintime_bench.workflows.cohort.panel import read_panel
+from scintime_bench.workflows.cohort.settings import CohortSettings
 
 logger = logging.getLogger(__name__)
 
@@ -55,6 +55,8 @@ def find_samples(dataset: Dataset, settings: CohortSettings) -> list[Sample]:
         if settings.control is not None:
             is_control = _is_value(groups, "control", settings.control)
             require(not (is_case & is_control).any(), "case and control must name two groups.")
+        elif len(others := sorted(groups[~is_case].dropna().unique())) > 1:
+            logger.warning("%s all count as controls. control= would name one.", quote_some(others))
     labels = pd.DataFrame({"is_control": ~is_case, "patient": patients.where(is_case | is_control)})
     if n_left := labels["patient"].isna().sum():
         logger.info("Left out %d cells with no patient, or in neither group.", n_left)

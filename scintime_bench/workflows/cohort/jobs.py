@@ -16,9 +16,9 @@ from scintime_bench.core.network import Network
 from scintime_bench.core.progress import report_progress
 from scintime_bench.engine.adapter import adapter_method
 from scintime_bench.engine.plan import expression_digest, plan_job
-from scintime_bench.workflows.cohort_search import search_subset
-from scintime_bench.workflows.cohort_settings import CohortSettings
-from scintime_bench.workflows.cohort_subsets import Splitter, Subset
+from scintime_bench.workflows.cohort.search import search_subset
+from scintime_bench.workflows.cohort.settings import CohortSettings
+from scintime_bench.workflows.cohort.subsets import Splitter, Subset
 
 logger = logging.getLogger(__name__)
 

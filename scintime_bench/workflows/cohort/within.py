@@ -15,8 +15,8 @@ from scintime_bench.analysis.consensus import (
     variable_threshold,
 )
 from scintime_bench.analysis.group_test import can_test, compare_groups, relabel
-from scintime_bench.workflows.cohort_settings import CohortSettings
-from scintime_bench.workflows.cohort_subsets import Subset
+from scintime_bench.workflows.cohort.settings import CohortSettings
+from scintime_bench.workflows.cohort.subsets import Subset
 
 Relations = Mapping[Subset, np.ndarray]
 MIN_TESTED_COUNT, MIN_TESTED_SHARE = 3, 0.1
@@ -47,7 +47,7 @@ def find_consensus(relations: Relations, genes: pd.Index, settings: CohortSettin
         tally([relations[own] for own in group], len(genes)) for group in (cases, controls)
     )
     if settings.threshold is None:
-        threshold = variable_threshold(counts, settings.consensus_genes) if len(cases) > 1 else 1
+        threshold = variable_threshold(counts, settings.consensus_genes)
     else:
         threshold = fixed_threshold(settings.threshold, len(cases))
     codes = common_relations(counts, threshold)
@@ -57,11 +57,13 @@ def find_consensus(relations: Relations, genes: pd.Index, settings: CohortSettin
         n_controls_measured=_measured(codes, controls, len(genes)).sum(axis=1),
     )
     table["case_only"] = (table["n_controls"] == 0) & (table["n_controls_measured"] > 0)
+    patients = np.array([own.sample.patient for own in cases], dtype=object)
+    table["cases"] = [";".join(patients[has]) for has in _present(codes, cases, relations)]
     n_out, n_in = (np.bincount(end, minlength=len(genes)) for end in np.divmod(codes, len(genes)))
     is_unrelated = others.sum(axis=0) + others.sum(axis=1) == 0
+    n_measured = _count_measured(controls, len(genes))
     by_gene = pd.DataFrame({"gene": genes, "n_targets": n_out, "n_regulators": n_in}).assign(
-        n_controls_measured=_count_measured(controls, len(genes)),
-        case_only=is_unrelated & bool(controls),
+        n_controls_measured=n_measured, case_only=is_unrelated & (n_measured > 0)
     )
     return Consensus(
         counts,
@@ -109,7 +111,7 @@ def compare_relations(
     codes = common_relations(tally(list(relations.values()), n_genes), least)
     is_marker = genes.isin(markers)
     codes = codes[~is_marker[codes // n_genes] & ~is_marker[codes % n_genes]]
-    present = np.column_stack([np.isin(codes, relations[own]) for own in subsets])
+    present = _present(codes, subsets, relations)
     measured = _measured(codes, subsets, n_genes)
     is_case = np.array([own.sample.is_case for own in subsets])
     patients, rng = [own.sample.patient for own in subsets], np.random.default_rng(seed)
@@ -133,6 +135,12 @@ def name_relations(codes: np.ndarray, genes: pd.Index) -> pd.DataFrame:
     """Return the codes as a `regulator, target` table."""
     regulators, targets = np.divmod(codes, len(genes))
     return pd.DataFrame({"regulator": genes[regulators], "target": genes[targets]})
+
+
+def _present(codes: np.ndarray, subsets: Sequence[Subset], relations: Relations) -> np.ndarray:
+    """Return relations x subsets, true where a subset has the relation."""
+    columns = [np.isin(codes, relations[own]) for own in subsets]
+    return np.array(columns, dtype=bool).reshape(len(subsets), len(codes)).T
 
 
 def _measured(codes: np.ndarray, subsets: Sequence[Subset], n_genes: int) -> np.ndarray:

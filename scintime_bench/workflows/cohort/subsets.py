@@ -1,6 +1,5 @@
 """Split a cohort by patient and cell type, and order each subset's cells."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,17 +9,16 @@ import pandas as pd
 from scipy import sparse
 
 from scintime_bench.algorithms.granger.design import has_enough_rows, scale_pseudotime
-from scintime_bench.core.dataset import Dataset
+from scintime_bench.core.dataset import Dataset, Matrix
 from scintime_bench.core.errors import UnsuitableDataError, quote_some, require
 from scintime_bench.core.names import locate
 from scintime_bench.data.orderings.features import principal_components
 from scintime_bench.data.orderings.markers import marker_sum
 from scintime_bench.data.preprocess import log1p, size_factors, subset, varying_genes
-from scintime_bench.workflows.cohort_labels import CellType, Sample
-from scintime_bench.workflows.cohort_settings import INTERFERON_GENES, CohortSettings
+from scintime_bench.data.selection.statistics import normalized_dispersions
+from scintime_bench.workflows.cohort.labels import CellType, Sample
+from scintime_bench.workflows.cohort.settings import INTERFERON_GENES, CohortSettings
 from scintime_bench.workflows.rows import Choice
-
-logger = logging.getLogger(__name__)
 
 MAX_DRAWN_CELLS = 300
 Lags = tuple[tuple[float, int], ...]
@@ -80,7 +78,30 @@ class Splitter:
         """Return what a subset's jobs see."""
         return self.data(own.rows, np.flatnonzero(own.is_measured))
 
-    def cut(self, sample: Sample, cell_type: CellType, lags: Sequence[Sequence[float]]) -> Subset:
+    def candidates(self, cell_type: CellType) -> np.ndarray:
+        """Mark the genes that a type's networks may hold: all, or its most variable ones."""
+        rows, columns = np.flatnonzero(cell_type.has_cell), np.arange(len(self.cohort.genes))
+        if self.settings.max_genes is None or len(rows) < self.settings.min_subset_cells:
+            return np.ones(len(columns), dtype=bool)
+        # Rare genes look the most variable, and would take the places only to be dropped.
+        common = columns[self._is_common(self.cohort.expression[rows])]
+        if len(common) > self.settings.max_genes:
+            scores = pd.Series(normalized_dispersions(self.cohort, rows, common), index=common)
+            common = scores.nlargest(self.settings.max_genes).index.to_numpy()
+        return np.isin(columns, common)
+
+    def _is_common(self, expression: Matrix) -> np.ndarray:
+        """A rare gene has almost flat lags, whose huge weights would take the top ranks."""
+        share = self.settings.min_gene_share * expression.shape[0]
+        return (expression != 0).sum(axis=0) >= max(self.settings.min_gene_cells, share)
+
+    def cut(
+        self,
+        sample: Sample,
+        cell_type: CellType,
+        candidates: np.ndarray,
+        lags: Sequence[Sequence[float]],
+    ) -> Subset:
         """Return the subset, or raise `UnsuitableDataError` with the reason to skip it."""
         rows, settings = sample.rows[cell_type.has_cell[sample.rows]], self.settings
         if not len(rows):
@@ -90,11 +111,11 @@ class Splitter:
                 f"It has fewer cells than min_subset_cells={settings.min_subset_cells}."
             )
         raw = self.cohort.expression[rows]
-        # A gene seen in a cell or two has almost flat lags, whose huge weights take the top ranks.
-        is_measured = varying_genes(raw) & ((raw != 0).sum(axis=0) >= settings.min_gene_cells)
+        is_measured = candidates & varying_genes(raw) & self._is_common(raw)
         if is_measured.sum() < 2:
             raise UnsuitableDataError(
-                f"Fewer than 2 genes vary and are in min_gene_cells={settings.min_gene_cells}."
+                f"Fewer than 2 genes vary and pass min_gene_cells={settings.min_gene_cells} and "
+                f"min_gene_share={settings.min_gene_share:g}."
             )
         whole = self.data(rows, np.arange(len(is_measured)))
         levels = marker_sum(whole, self.markers) if self.markers else np.zeros(1)

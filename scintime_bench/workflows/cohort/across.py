@@ -7,7 +7,7 @@ import pandas as pd
 
 from scintime_bench.analysis.consensus import cluster_relations, count_overlaps, look_up
 from scintime_bench.analysis.enrichment import GeneSets, over_representation
-from scintime_bench.workflows.cohort_tables import Consensus, name_relations
+from scintime_bench.workflows.cohort.within import Consensus, name_relations
 
 PATHWAY_SIZES = (5, 500)
 
@@ -61,17 +61,28 @@ def find_overlaps(found: Mapping[str, Consensus], lineages: Mapping[str, str]) -
     return pd.DataFrame(lines, columns=["between", "kind", "members", "count"])
 
 
-def find_pathways(found: Mapping[str, Consensus], gene_sets: GeneSets) -> pd.DataFrame:
-    """Test the genes of each consensus, and of its case-only part, against those it could hold."""
+def find_pathways(
+    found: Mapping[str, Consensus], comparison: pd.DataFrame, gene_sets: GeneSets, *, fdr: float
+) -> pd.DataFrame:
+    """Test each network's genes against those that it could hold.
+
+    The sets must be spelled as in the data. The networks are each type's consensus, the case-only
+    part of that, and the relations in which the groups differ.
+    """
     smallest, largest = PATHWAY_SIZES
+    annotated = {gene for members in gene_sets.values() for gene in members}
     tables = {}
     for name, own in found.items():
-        case_only = own.relations[own.relations["case_only"]]
-        for network, edges in (("consensus", own.relations), ("case only", case_only)):
+        tested = comparison[comparison["cell_type"] == name]
+        for network, edges, background in (
+            ("consensus", own.relations, set(own.expressed)),
+            ("case only", own.relations[own.relations["case_only"]], set(own.expressed)),
+            ("differences", tested[tested["fdr"] <= fdr], genes_of(tested)),
+        ):
             tables[name, network] = over_representation(
-                {*edges["regulator"], *edges["target"]},
+                genes_of(edges),
                 gene_sets,
-                background=own.expressed if _overlap(own.expressed, gene_sets) else (),
+                background=sorted(background) if background & annotated else (),
                 min_size=smallest,
                 max_size=largest,
             )
@@ -79,6 +90,6 @@ def find_pathways(found: Mapping[str, Consensus], gene_sets: GeneSets) -> pd.Dat
     return joined.sort_values("p_value", kind="stable", ignore_index=True)
 
 
-def _overlap(genes: pd.Index, gene_sets: GeneSets) -> bool:
-    folded = {gene.casefold() for gene in genes}
-    return any(gene.casefold() in folded for members in gene_sets.values() for gene in members)
+def genes_of(relations: pd.DataFrame) -> set[str]:
+    """Return the genes at either end of any relation."""
+    return {*relations["regulator"], *relations["target"]}

@@ -14,8 +14,8 @@ from scintime_bench.analysis.enrichment import GeneSets, restrict
 from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.errors import MethodError, UnsuitableDataError, require
 from scintime_bench.core.method import Method
-from scintime_bench.workflows import cohort_across as across
-from scintime_bench.workflows.cohort_jobs import (
+from scintime_bench.workflows.cohort import across
+from scintime_bench.workflows.cohort.jobs import (
     RunJobs,
     SharedPenalty,
     relations_of,
@@ -23,10 +23,10 @@ from scintime_bench.workflows.cohort_jobs import (
     share_penalty,
     with_params,
 )
-from scintime_bench.workflows.cohort_labels import CellType, Sample, find_cell_types, find_samples
-from scintime_bench.workflows.cohort_settings import CohortSettings
-from scintime_bench.workflows.cohort_subsets import Splitter, Subset
-from scintime_bench.workflows.cohort_tables import (
+from scintime_bench.workflows.cohort.labels import CellType, Sample, find_cell_types, find_samples
+from scintime_bench.workflows.cohort.settings import CohortSettings
+from scintime_bench.workflows.cohort.subsets import Splitter, Subset
+from scintime_bench.workflows.cohort.within import (
     Relations,
     compare_relations,
     find_consensus,
@@ -112,10 +112,11 @@ def analyse_cohort(
 
     found, tests, untested = {}, {}, {}
     for name, relations, matched in _infer(subsets, splitter, method, run, lines, seed):
+        logger.info("Finished the networks of %s.", name)
         found[name] = find_consensus(relations, dataset.genes, settings)
-        if reason := why_untestable(list(matched or relations)):
+        if reason := why_untestable(list(relations)):
             untested[name] = reason
-        elif matched:
+        else:
             markers = splitter.markers if ordering.name == "markers" else ()
             tests[name] = compare_relations(matched, dataset.genes, markers, settings, seed=seed)
     table = pd.DataFrame(lines.values(), columns=SUBSET_COLUMNS)
@@ -123,6 +124,9 @@ def analyse_cohort(
         reason = lines[subsets[0].sample, subsets[0].cell_type]["reason"]
         raise MethodError(f"No subset gave a network. The first: {reason}")
     lineages = {own.name: own.lineage for own in types}
+    comparison, pathways = _with_fdr(tests), None
+    if gene_sets is not None:
+        pathways = across.find_pathways(found, comparison, gene_sets, fdr=settings.fdr)
     return CohortTables(
         name=dataset.name,
         settings=settings,
@@ -136,9 +140,9 @@ def analyse_cohort(
         genes=across.stack({name: own.genes for name, own in found.items()}),
         counts=across.clustered_counts(found, dataset.genes),
         overlaps=across.find_overlaps(found, lineages),
-        comparison=_with_fdr(tests),
+        comparison=comparison,
         untested=untested,
-        pathways=None if gene_sets is None else across.find_pathways(found, gene_sets),
+        pathways=pathways,
         embeddings={own: splitter.embed(own) for own in subsets},
     )
 
@@ -149,6 +153,7 @@ def _split(
     """Return the usable subsets by cell type, and a line of the table for each, usable or not."""
     subsets: list[Subset] = []
     lines: Lines = {}
+    candidates = {own: splitter.candidates(own) for own in types}
     for cell_type, sample in product(types, samples):
         line = lines[sample, cell_type] = {
             "cell_type": cell_type.name,
@@ -159,7 +164,7 @@ def _split(
             "reason": "",
         }
         try:
-            subsets.append(own := splitter.cut(sample, cell_type, lags))
+            subsets.append(own := splitter.cut(sample, cell_type, candidates[cell_type], lags))
         except UnsuitableDataError as error:
             line["reason"] = str(error)
             continue

@@ -25,7 +25,9 @@ class CohortSettings:
     lineage: str | None = None
     cell_types: Sequence[str] | None = None
     min_subset_cells: int = 20
-    min_gene_cells: int = 5
+    max_genes: int | None = None
+    min_gene_cells: int = 10
+    min_gene_share: float = 0.05
     min_score: float = 1e-5
     relations_per_gene: float | None = 5.0
     threshold: float | None = None
@@ -43,6 +45,14 @@ class CohortSettings:
         ):
             value = getattr(self, name)
             require(value >= lowest, f"{name}={value} must be {lowest} or more.")
+        require(
+            self.max_genes is None or self.max_genes >= 2,
+            f"max_genes={self.max_genes} must be 2 or more, or null for all.",
+        )
+        require(
+            0 <= self.min_gene_share <= 1,
+            f"min_gene_share={self.min_gene_share} must be a share of the cells, from 0 to 1.",
+        )
         require(
             self.cell_type is None or self.panel is None,
             "cell_type and panel both give the cell types. Set only one.",

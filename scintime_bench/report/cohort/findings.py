@@ -1,0 +1,48 @@
+"""What a cohort analysis found and what it could not do, in sentences."""
+
+from scintime_bench.report.wording import counted, listed
+from scintime_bench.workflows.cohort.analyse import CohortTables
+
+
+def findings(tables: CohortTables) -> list[str]:
+    """Return the verdict on the groups, and then the size of the consensus."""
+    found, n_tested = tables.significant, len(tables.comparison)
+    if n_tested:
+        verdict = (
+            f"Cases and controls differ in {len(found):,} of {counted(n_tested, 'tested relation')}"
+            f", at an FDR of {tables.settings.fdr:g}."
+        )
+    elif len(tables.untested) == len(tables.summary):
+        verdict = "Cases were not tested against controls."
+    else:
+        verdict = "No relation recurs in enough patients to be tested."
+    n_done, consensus = len(tables.subsets) - len(tables.skipped), tables.consensus
+    sentences = [
+        verdict,
+        f"{n_done:,} of {counted(len(tables.subsets), 'subset')} gave a network, "
+        f"at a penalty of {listed(f'{penalty:g}' for penalty in tables.penalties)}.",
+        f"The consensus has {counted(len(consensus), 'relation')} "
+        f"in {counted(len(tables.summary), 'cell type')}.",
+    ]
+    if tables.summary["n_controls"].any():
+        sentences.append(
+            f"Of these, {consensus['case_only'].sum():,} are in no control, which can be chance."
+        )
+    return sentences
+
+
+def caveats(tables: CohortTables) -> list[str]:
+    """Say which types were not tested, and what was left out."""
+    by_reason: dict[str, list[str]] = {}
+    for cell_type, reason in tables.untested.items():
+        by_reason.setdefault(reason, []).append(cell_type)
+    notes = [f"{listed(names, limit=10)}: {reason}" for reason, names in by_reason.items()]
+    if lost := sorted(set(tables.subsets["cell_type"]) - set(tables.summary["cell_type"])):
+        notes.append(f"No patient has a network of {listed(lost, limit=10)}.")
+    if few := tables.summary.query("n_cases < threshold")["cell_type"].tolist():
+        notes.append(f"{listed(few, limit=10)}: No consensus, with fewer cases than the threshold.")
+    if n_skipped := (tables.skipped["status"] == "skipped").sum():
+        notes.append(f"Skipped {counted(n_skipped, 'subset')}; a table gives the reasons.")
+    if n_failed := (tables.skipped["status"] != "skipped").sum():
+        notes.append(f"{counted(n_failed, 'subset')} failed or ran out of time.")
+    return notes

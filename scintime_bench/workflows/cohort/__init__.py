@@ -1,0 +1,1 @@
+"""ONIDsc's analysis of a patient cohort. `analyse` runs the steps."""
