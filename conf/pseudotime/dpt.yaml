@@ -1,1 +1,1 @@
-description: Diffusion pseudotime, through scanpy
+description: Diffusion pseudotime, as scanpy computes it

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.errors import require
@@ -48,13 +49,14 @@ def principal_tree(
     require(0 <= seed < 2**32, f"seed={seed} must be at least 0 and below 2^32.")
     n_centres = count_centres(n_centres, len(dataset.cells))
     is_start = start_cells(dataset, root_markers, root_label, root_column, root_cell)
-    with neighbour_graph(
-        dataset, n_components=n_components, n_neighbours=n_neighbours, metric=metric
-    ) as (graph, rows):
-        import scanpy
+    from scintime_bench.data.orderings.umap_layout import umap_layout
 
-        scanpy.tl.umap(graph, min_dist=min_distance, random_state=seed)
-        points = graph.obsm["X_umap"][rows].astype(np.float64)
+    # More threads would change the rounding, and with it the keys of cached networks.
+    with threadpool_limits(1):
+        components, weights, rows = neighbour_graph(
+            dataset, n_components=n_components, n_neighbours=n_neighbours, metric=metric
+        )
+        points = umap_layout(components, weights, min_distance=min_distance, seed=seed)[rows]
         centres = fit_principal_tree(points, n_centres)
         times = tree_pseudotime(
             points, centres, is_start, min_branch_centres=min_branch_centres, branches=branches

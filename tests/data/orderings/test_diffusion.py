@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -6,7 +9,9 @@ from planted_trajectories import dataset_of, planted
 
 from scintime_bench.core.errors import UnsuitableDataError
 from scintime_bench.data.orderings.diffusion import dpt
+from scintime_bench.data.orderings.features import principal_components
 from scintime_bench.data.orderings.given import agreement
+from scintime_bench.data.orderings.neighbours import connectivities
 
 
 @pytest.mark.parametrize("n_arms", [1, 2])
@@ -37,3 +42,33 @@ def test_a_crowd_of_identical_cells_shares_one_time():
     assert times.iloc[:40].nunique() == 1
     with pytest.raises(UnsuitableDataError, match="10 cells that differ"):
         dpt(dataset_of(np.repeat(np.eye(3), 10, axis=0)), root_cell="c0000")
+
+
+SCANPY = """
+import sys, anndata, numpy as np, scanpy
+
+graph = anndata.AnnData(np.load(sys.argv[1]))
+found = {}
+for metric in ("cosine", "euclidean"):
+    scanpy.pp.neighbors(graph, 15, n_pcs=0, metric=metric)
+    found[metric] = graph.obsp["connectivities"].toarray()
+graph.uns["iroot"] = int(sys.argv[3])
+scanpy.tl.diffmap(graph, n_comps=10)
+scanpy.tl.dpt(graph, n_dcs=10)
+np.savez(sys.argv[2], times=graph.obs["dpt_pseudotime"], **found)
+"""
+
+
+def test_the_graph_and_the_times_are_scanpys(tmp_path):
+    dataset = planted(n_arms=2, n_cells=150)
+    points = principal_components(dataset, 50)
+    np.save(tmp_path / "points.npy", points)
+    # Uncompiled, scanpy takes seconds instead of most of a minute.
+    command = [sys.executable, "-c", SCANPY, "points.npy", "scanpy.npz", "42"]
+    subprocess.run(command, check=True, cwd=tmp_path, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
+    with np.load(tmp_path / "scanpy.npz") as expected:
+        for metric in ("cosine", "euclidean"):
+            weights = connectivities(points, n_neighbours=15, metric=metric).toarray()
+            np.testing.assert_allclose(weights, expected[metric], atol=1e-4)
+        times = dpt(dataset, root_cell="c0042")["pseudotime"]
+        np.testing.assert_allclose(times, expected["times"], atol=1e-4)
