@@ -1,17 +1,20 @@
 """Score as the SINGE paper does (Deshpande et al., 2022). See docs/protocols.md."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 import pandas as pd
 
 from scintime_bench.core.names import locate
 from scintime_bench.core.network import Network
 from scintime_bench.scoring import curve
-from scintime_bench.scoring.align import Aligned
+from scintime_bench.scoring.align import Aligned, collect_scores
 from scintime_bench.scoring.candidates import Candidates
 from scintime_bench.scoring.lenient import align_leniently
 from scintime_bench.scoring.metrics import Evaluation
 
 RECALL_LIMIT = 0.1
+_N_BUCKETS = 1 << 22
 
 
 def random_level(candidates: Candidates) -> dict[str, float]:
@@ -63,13 +66,75 @@ def _rank_true_edges(aligned: Aligned, places: np.ndarray) -> tuple[np.ndarray, 
     def positions_of(pairs: np.ndarray) -> np.ndarray:
         return places[pairs % n_genes] * len(candidates.regulators) + row_places[pairs // n_genes]
 
-    pairs = np.append(aligned.predicted_pairs(), candidates.regulators * (n_genes + 1))
-    scores = aligned.scores_at(pairs)
-    positions, scores = positions_of(pairs[scores != 0]), scores[scores != 0]
+    own_pairs = candidates.regulators * (n_genes + 1)
+    own_scores = aligned.scores_at(own_pairs)
+    own_pairs, own_scores = own_pairs[own_scores != 0], own_scores[own_scores != 0]
+
+    def predicted() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yield positions and scores a regulator at a time, as all at once may not fit."""
+        yield positions_of(own_pairs), own_scores
+        for regulator, targets, scores in aligned.score_rows():
+            yield places[targets] * len(candidates.regulators) + row_places[regulator], scores
+
     true_positions = positions_of(candidates.true_pairs)
-    ranked = positions[np.lexsort((positions, -scores))]
-    predicted_ranks = np.flatnonzero(np.isin(ranked, true_positions))
+    true_scores = aligned.scores_at(candidates.true_pairs)
+    is_found = true_scores != 0
+    levels, level_of = np.unique(true_scores[is_found], return_inverse=True)
+    n_above, n_edges = _count_above(levels, collect_scores(aligned)[0], own_scores.copy())
+    n_tied_before = _count_tied_before(
+        levels, level_of, true_positions[is_found], predicted(), _count_pairs(candidates)
+    )
     # The rest follow in their own order, so a sparse network need not list them.
-    missed = np.setdiff1d(true_positions, positions)
-    missed_ranks = len(positions) + missed - np.searchsorted(np.sort(positions), missed)
-    return 1 + np.append(predicted_ranks, missed_ranks), len(positions)
+    missed = true_positions[~is_found]
+    n_passed = _count_below(missed, (positions for positions, _ in predicted()))
+    ranks = np.append(n_above[level_of] + n_tied_before, n_edges + missed - n_passed)
+    return 1 + np.sort(ranks), n_edges
+
+
+def _count_above(levels: np.ndarray, *parts: np.ndarray) -> tuple[np.ndarray, int]:
+    """Sort the parts in place. Return how many scores are above each level, and their number."""
+    n_scores = sum(map(len, parts))
+    n_above = np.full(len(levels), n_scores)
+    for scores in parts:
+        scores.sort()
+        n_above -= np.searchsorted(scores, levels, side="right")
+    return n_above, n_scores
+
+
+def _count_tied_before(
+    levels: np.ndarray,
+    level_of: np.ndarray,
+    positions: np.ndarray,
+    predicted: Iterable[tuple[np.ndarray, np.ndarray]],
+    n_pairs: int,
+) -> np.ndarray:
+    """For each true edge, count the predicted pairs of equal score and an earlier position."""
+    may_tie = np.zeros(_N_BUCKETS, dtype=bool)
+    may_tie[_buckets(levels)] = True
+
+    def tied_keys() -> Iterator[np.ndarray]:
+        for row_positions, scores in predicted:
+            # One look-up rules out most scores, at a fraction of the cost of a search.
+            near = np.flatnonzero(may_tie[_buckets(scores)])
+            found = np.searchsorted(levels, scores[near]).clip(max=len(levels) - 1)
+            yield (found * n_pairs + row_positions[near])[levels[found] == scores[near]]
+
+    firsts = level_of * n_pairs
+    before_level, before_edge = np.split(
+        _count_below(np.append(firsts, firsts + positions), tied_keys()), 2
+    )
+    return before_edge - before_level
+
+
+def _buckets(scores: np.ndarray) -> np.ndarray:
+    bits = scores.view(f"u{scores.itemsize}")
+    return (bits ^ (bits >> (4 * scores.itemsize))) & (_N_BUCKETS - 1)
+
+
+def _count_below(bounds: np.ndarray, batches: Iterable[np.ndarray]) -> np.ndarray:
+    """For each bound, count the numbers in all the batches that are below it."""
+    distinct, inverse = np.unique(bounds, return_inverse=True)
+    counts = np.zeros(len(distinct) + 1, dtype=np.int64)
+    for numbers in batches if len(bounds) else ():
+        np.add.at(counts, np.searchsorted(distinct, numbers, side="right"), 1)
+    return counts.cumsum()[inverse]
