@@ -8,6 +8,7 @@ from scintime_bench.algorithms.trees.importances import tree_importances
 from scintime_bench.core.network import Network
 
 CITATION = "Huynh-Thu et al., PLoS ONE 5:e12776 (2010)"
+DIVISIBLE = True
 
 
 def infer(

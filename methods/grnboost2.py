@@ -8,6 +8,7 @@ from scintime_bench.algorithms.trees.importances import tree_importances
 from scintime_bench.core.network import Network
 
 CITATION = "Moerman et al., Bioinformatics 35:2159 (2019)"
+DIVISIBLE = True
 
 
 def infer(

@@ -9,6 +9,7 @@ from scintime_bench.core.errors import pick
 
 CITATION = "Huynh-Thu and Sanguinetti, Bioinformatics 31:1614 (2015)"
 DIRECTED = True
+DIVISIBLE = True
 
 
 def infer(

@@ -8,6 +8,7 @@ from scintime_bench.core.errors import UnsuitableDataError, require
 
 DIRECTED = True
 CITATION = "Specht and Li, Bioinformatics 33:764 (2017)"
+DIVISIBLE = True
 
 
 def infer(

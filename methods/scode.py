@@ -8,6 +8,7 @@ from scintime_bench.algorithms.scode import mean_dynamics
 from scintime_bench.core.errors import pick
 
 CITATION = "Matsumoto et al., Bioinformatics 33:2314 (2017)"
+DIVISIBLE = True
 
 
 def infer(

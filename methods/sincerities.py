@@ -5,6 +5,7 @@ import pandas as pd
 from scintime_bench.algorithms.sincerities import signed_influences
 
 CITATION = "Papili Gao et al., Bioinformatics 34:258 (2018)"
+DIVISIBLE = True
 
 
 def infer(
