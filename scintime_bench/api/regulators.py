@@ -1,6 +1,5 @@
 """Run scInTime's master-regulator analysis, write its report, and log it."""
 
-import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, fields
 from os import PathLike
@@ -22,14 +21,12 @@ from scintime_bench.data.pseudotime import ORDERINGS
 from scintime_bench.data.selection.settings import Selection
 from scintime_bench.report.analysis_page import write_analysis
 from scintime_bench.report.regulators.page import build_page
-from scintime_bench.workflows.regulators import analyse, plan_slopes, slopes_of
-from scintime_bench.workflows.regulators_data import Prepared, prepare
-from scintime_bench.workflows.regulators_settings import RegulatorSettings
+from scintime_bench.workflows.regulators.analyse import analyse, plan_slopes
+from scintime_bench.workflows.regulators.data import Prepared, prepare
+from scintime_bench.workflows.regulators.settings import RegulatorSettings
 from scintime_bench.workflows.rows import Choice
 
 __all__ = ["load_regulators", "regulators"]
-
-logger = logging.getLogger(__name__)
 
 NO_FILTERS = {f"dataset.{field.name}": field.default for field in fields(Selection)}
 
@@ -76,12 +73,9 @@ def regulators(
         job = plan_slopes(prepared.dataset, method, own, library)
         check_costs([job], shared)
         with open_executor(folder, shared) as executor:
-            outcome = executor.outcome(job)
-        if outcome.cached:
-            logger.info("The slopes were in the cache.")
-        findings = analyse(
-            prepared, method, slopes_of(outcome), own, library, seed=row.seed, n_threads=n_threads
-        )
+            findings = analyse(
+                prepared, job, executor, own, library, seed=row.seed, n_threads=n_threads
+            )
     page = build_page(prepared, findings, own, method.params, with_figures=shared.report)
     config = asdict(own) | {
         "dataset": row.config["dataset"] | prepared.filters,

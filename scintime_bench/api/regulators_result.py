@@ -1,5 +1,6 @@
 """A saved `regulators` analysis, which is what running one also returns."""
 
+import base64
 import html
 import zipfile
 from collections.abc import Mapping
@@ -15,15 +16,17 @@ from scintime_bench.core.errors import InputError, require
 from scintime_bench.report.analysis_page import read_record
 from scintime_bench.report.figures.canvas import house_style
 from scintime_bench.report.regulators.page import TABLE_FILE, TRENDS_FILE
-from scintime_bench.report.regulators.trends import edge_figure
+from scintime_bench.report.regulators.trends import edge_figure, expression_figure
 from scintime_bench.report.write import PAGE
 
 KIND = "regulators"
 N_SHOWN = 10
+IMAGE_WIDTH_PX = 640
+PNG_WIDTH = slice(16, 20)
 
 
 @dataclass(frozen=True, repr=False)
-class GeneFigure:
+class Figure:
     """A figure that shows itself in a notebook."""
 
     png: bytes
@@ -35,8 +38,9 @@ class GeneFigure:
         require(suffix in formats, f"Cannot write a figure as {path}. End it in .png or .pdf.")
         Path(path).write_bytes(formats[suffix])
 
-    def _repr_png_(self) -> bytes:
-        return self.png
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        """Show it at half its pixels, which are meant for print."""
+        return self.png, {"width": int.from_bytes(self.png[PNG_WIDTH], "big") // 2}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -59,17 +63,31 @@ class RegulatorAnalysis:
     def report(self) -> Path:
         return self.folder / PAGE
 
+    @property
+    def figures(self) -> dict[str, Figure]:
+        """The report's figures, by name. There are none after `report=false`."""
+        return {
+            path.stem: Figure(path.read_bytes(), path.with_suffix(".pdf").read_bytes())
+            for path in sorted(self.folder.glob("figures/*.png"))
+        }
+
     def top_regulators(self, gene: str) -> pd.DataFrame:
         """Return a gene's regulators, steepest first, with their weights in each window."""
         return self.trends.top_regulators(gene)
 
-    def plot_regulators(self, gene: str) -> GeneFigure:
+    def plot_regulators(self, gene: str) -> Figure:
         """Draw what `top_regulators` returns."""
         with house_style():
             picture = edge_figure(self.trends, gene, stem="edges")
         if picture is None:
             raise InputError(f"No edge into {gene!r} changes, so there is nothing to draw.")
-        return GeneFigure(picture.png, picture.pdf)
+        return Figure(picture.png, picture.pdf)
+
+    def plot_expression(self, gene: str, *others: str) -> Figure:
+        """Draw the genes' expression along pseudotime."""
+        with house_style():
+            picture = expression_figure(self.trends, [gene, *others])
+        return Figure(picture.png, picture.pdf)
 
     def __repr__(self) -> str:
         sizes = f"{len(self.genes)} genes, {len(self.cells)} cells"
@@ -80,6 +98,11 @@ class RegulatorAnalysis:
         tables = [self.genes.drop(columns=["x", "y"])]
         if self.gsea is not None:
             tables.append(self.gsea.drop(columns="leading_edge"))
+        images = [
+            f'<img alt="The gene embedding" width="{IMAGE_WIDTH_PX}" '
+            f'src="data:image/png;base64,{base64.b64encode(path.read_bytes()).decode()}">'
+            for path in self.folder.glob("figures/gene-embedding.png")
+        ]
         return "\n".join(
             [
                 f"<h4>Master regulators in {html.escape(self.record['name'])}</h4>",
@@ -88,6 +111,7 @@ class RegulatorAnalysis:
                     table.head(N_SHOWN).to_html(index=False, float_format="{:.4g}".format)
                     for table in tables
                 ),
+                *images,
             ]
         )
 

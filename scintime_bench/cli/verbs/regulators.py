@@ -1,5 +1,6 @@
 """`regulators`: scInTime's master-regulator analysis, or a look at a saved one."""
 
+import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from scintime_bench.api.regulators_result import RegulatorAnalysis
+
+logger = logging.getLogger(__name__)
 
 N_SHOWN = 10
 FILES = ("pseudotime", "gene_sets", "regulators", "metadata")
@@ -45,6 +48,8 @@ def run(arguments: Namespace) -> int:
         analysis = sb.load_regulators(arguments.expression)
     else:
         analysis = _analyse(arguments)
+        if arguments.gene:
+            logger.info("Report: %s", analysis.report)
     if arguments.gene is None:
         _print_summary(analysis)
         return 0
@@ -56,7 +61,12 @@ def run(arguments: Namespace) -> int:
 
 
 def _analyse(arguments: Namespace) -> "RegulatorAnalysis":
+    from scintime_bench.config.sweep import sets
+
     settings = options.file_settings(arguments)
+    if arguments.gene and not sets(arguments.overrides, "genes"):
+        # The report then features it, and a misspelt name is refused before the work.
+        settings["genes"] = [arguments.gene]
     pseudotime = settings.pop("dataset.pseudotime", None)
     return sb.regulators(
         settings.pop("dataset"),

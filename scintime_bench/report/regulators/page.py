@@ -13,15 +13,17 @@ from scintime_bench.report.figures.enrichment import FDR_LEVEL, draw_enrichment
 from scintime_bench.report.regulators import overview, pathways, trends
 from scintime_bench.report.tables.formats import to_csv
 from scintime_bench.report.wording import counted, listed
-from scintime_bench.workflows.regulators import RegulatorFindings, tested_genes
-from scintime_bench.workflows.regulators_data import Prepared
-from scintime_bench.workflows.regulators_settings import RegulatorSettings
+from scintime_bench.workflows.regulators.analyse import RegulatorFindings
+from scintime_bench.workflows.regulators.data import Prepared
+from scintime_bench.workflows.regulators.pathways import tested_genes
+from scintime_bench.workflows.regulators.settings import RegulatorSettings
 
 TRENDS_FILE = "data/trends.npz"
 TABLE_FILE = "data/{name}.parquet"
 N_FEATURED, N_WITH_EDGES = 8, 3
 N_LINES = 20
 N_NAMED = 5
+N_SETS_PER_CLUSTER = 2
 LOW_OVERLAP = 0.5
 SCORE_NAMES = {
     "mahalanobis": "Mahalanobis distance in the embedding of their {} slopes",
@@ -53,7 +55,7 @@ def build_page(
     return Page(
         title=f"Master regulators in {dataset.name}",
         subtitle=f"scInTime on {len(dataset.genes):,} genes and {len(dataset.cells):,} cells, "
-        f"ordered by {prepared.ordering}",
+        f"ordered by {prepared.ordering}.",
         sections=sections,
         findings=_findings(findings, settings),
         caveats=[*_instability(findings), *findings.caveats],
@@ -118,7 +120,8 @@ def _pathways(
 ) -> Section:
     along, within = findings.tables["gsea"], findings.tables["cluster_enrichment"]
     ranked = tested_genes(findings.tables["genes"], settings).set_index("gene")[settings.score]
-    title = "Gene sets in clusters"
+    # One cluster's overlapping sets would fill the lines that are shown.
+    is_later = within.groupby("cluster").cumcount() >= N_SETS_PER_CLUSTER
     return Section(
         "Gene sets",
         [
@@ -135,10 +138,11 @@ def _pathways(
             draw(pathways.gsea_figure, along, ranked, findings.members),
             draw(pathways.leading_edge_figure, along, findings.trends),
             frame_table(
-                within,
+                pd.concat([within[~is_later], within[is_later]]),
                 stem="cluster-enrichment",
-                title=title,
-                caption="Hypergeometric tests, with the FDR controlled within each cluster.",
+                title="Gene sets in clusters",
+                caption="Hypergeometric tests, with the FDR controlled within each cluster. The "
+                f"best {N_SETS_PER_CLUSTER} sets of each cluster come before all others.",
                 max_lines=N_LINES,
                 shown=list(within.columns[:-1]),
             ),

@@ -15,8 +15,8 @@ N_SETS, SETS_PER_ROW = 6, 3
 
 
 def gsea_figure(table: pd.DataFrame, ranked: pd.Series, members: GeneSets) -> Picture:
-    """Draw the running enrichment score of the first sets in `table`."""
-    best = table.head(N_SETS)
+    """Draw the running enrichment score of the first distinct sets in `table`."""
+    best = distinct_sets(table, N_SETS)
     n_rows = math.ceil(len(best) / SETS_PER_ROW)
     figure = new_figure(0.3 + 1.9 * n_rows)
     ranks = np.arange(1, len(ranked) + 1)
@@ -33,8 +33,23 @@ def gsea_figure(table: pd.DataFrame, ranked: pd.Series, members: GeneSets) -> Pi
         axes.set_title(f"{short_label(line['gene_set'])}\n{scores}", fontsize=7)
     figure.supxlabel("Rank", fontsize=7.5)
     figure.supylabel("Enrichment score", fontsize=7.5)
-    caption = "The running score of the sets that come first. Ticks mark each set's genes."
+    caption = (
+        "The running score of the sets that come first, passing over any whose leading edge lies "
+        "mostly in that of an earlier one. Ticks mark each set's genes."
+    )
     return finish(figure, stem="gsea", title="Enrichment along the ranking", caption=caption)
+
+
+def distinct_sets(table: pd.DataFrame, n_sets: int) -> pd.DataFrame:
+    """Return the first sets of which under half the leading edge is in that of one before."""
+    edges: dict[int, set[str]] = {}
+    for row, text in enumerate(table["leading_edge"]):
+        edge = set(text.split(SEPARATOR))
+        if all(2 * len(edge & earlier) < len(edge) for earlier in edges.values()):
+            edges[row] = edge
+        if len(edges) == n_sets:
+            break
+    return table.iloc[list(edges)]
 
 
 def leading_edge_figure(table: pd.DataFrame, trends: GeneTrends) -> Picture | None:

@@ -21,13 +21,14 @@ N_REGULATORS_IN_GRAPH = 6
 
 def expression_figure(trends: GeneTrends, genes: Sequence[str]) -> Picture:
     """Draw each gene's expression along pseudotime."""
-    n_rows = math.ceil(len(genes) / PANELS_PER_ROW)
-    figure = new_figure(0.3 + 1.25 * n_rows)
+    n_rows, n_columns = math.ceil(len(genes) / PANELS_PER_ROW), min(len(genes), PANELS_PER_ROW)
+    figure = new_figure(0.5 + 1.2 * n_rows, width_in=0.6 + 1.6 * n_columns)
     for place, gene in enumerate(genes, start=1):
-        axes = figure.add_subplot(n_rows, PANELS_PER_ROW, place)
-        values = trends.expression[trends.position(gene)]
+        axes = figure.add_subplot(n_rows, n_columns, place)
+        position = trends.position(gene)
+        values = trends.expression[position]
         axes.plot(trends.bin_times, values, "o-", color=OKABE_ITO[0], linewidth=0.8, markersize=2)
-        axes.set_title(_label(gene))
+        axes.set_title(_label(str(trends.genes[position])))
     figure.supxlabel("Pseudotime", fontsize=7.5)
     figure.supylabel("Log expression", fontsize=7.5)
     caption = f"Means in {len(trends.bin_times)} bins of equally many cells."

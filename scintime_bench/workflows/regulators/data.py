@@ -1,6 +1,7 @@
 """Choose and order the cells and genes of the `regulators` analysis."""
 
 import logging
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,7 +17,7 @@ from scintime_bench.data.pseudotime import ORDERINGS
 from scintime_bench.data.selection.apply import select
 from scintime_bench.data.selection.settings import Selection
 from scintime_bench.workflows.loader import Loader
-from scintime_bench.workflows.regulators_settings import RegulatorSettings
+from scintime_bench.workflows.regulators.settings import RegulatorSettings
 from scintime_bench.workflows.rows import Choice
 
 logger = logging.getLogger(__name__)
@@ -127,8 +128,8 @@ def _paper_filters(dataset: Dataset, chosen: Mapping[str, Any]) -> dict[str, Any
         )
     if "max_umis" not in chosen:
         low, high = np.quantile(passing, [0.25, 0.75])
-        filters["min_umis"] = max(lowest, float(np.ceil(low - WHISKER * (high - low))))
-        filters["max_umis"] = float(np.floor(high + WHISKER * (high - low)))
+        filters["min_umis"] = max(lowest, math.ceil(low - WHISKER * (high - low)))
+        filters["max_umis"] = math.floor(high + WHISKER * (high - low))
     return filters
 
 

@@ -16,7 +16,7 @@ from scintime_bench.core.errors import UnsuitableDataError
 from scintime_bench.data.orderings.features import principal_components
 from scintime_bench.data.preprocess import library_sizes, log_matrix, subset
 from scintime_bench.data.selection.statistics import normalized_dispersions
-from scintime_bench.workflows.regulators_data import pseudotime_of
+from scintime_bench.workflows.regulators.data import pseudotime_of
 
 MAX_BINS, MIN_CELLS_PER_BIN = 30, 5
 GENES_PER_BLOCK = 1024
