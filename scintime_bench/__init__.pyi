@@ -25,6 +25,7 @@ from .core.errors import MethodError as MethodError
 from .core.errors import UnsuitableDataError as UnsuitableDataError
 from .core.gold_standard import GoldStandard as GoldStandard
 from .core.network import Network as Network
+from .core.parallel import accumulate as accumulate
 from .data.assemble import make_dataset as make_dataset
 from .data.simulate import simulate as simulate
 from .data.simulate_cohort import simulate_cohort as simulate_cohort

@@ -15,7 +15,7 @@ import pandas as pd
 from scipy import sparse
 
 from scintime_bench.core.method import Fingerprint
-from scintime_bench.engine.discover import is_packaged
+from scintime_bench.engine.discover import is_packaged, packaged_folder
 
 PACKAGE_PARENT = Path(__file__).resolve().parents[2]
 
@@ -70,7 +70,11 @@ def fingerprint(
     def follow(module: str, importer: Path | None) -> None:
         top = module.partition(".")[0]
         if top == "scintime_bench":
-            pending.extend(_source_files([PACKAGE_PARENT], module))
+            ours = _source_files([PACKAGE_PARENT], module)
+            pending.extend(ours)
+            if not ours or module.startswith("scintime_bench.api"):
+                # Through the public API, an adapter can call any method or ordering.
+                libraries[top] = _package_digest()
         elif top not in sys.stdlib_module_names:
             is_ours = importer is not None and is_package_file(importer)
             # An adapter that is named after its library imports the library, and not itself.
@@ -157,6 +161,13 @@ def _source_files(folders: list[Path], module: str) -> list[Path]:
         for path in paths
         if path.is_file() and not (path.name == "__init__.py" and is_package_file(path))
     ]
+
+
+@cache
+def _package_digest() -> str:
+    folders = (PACKAGE_PARENT / "scintime_bench", packaged_folder("methods"))
+    paths = {path for folder in folders for path in folder.rglob("*.py")}
+    return digest(sorted(digest(path.read_bytes()) for path in paths))
 
 
 @cache

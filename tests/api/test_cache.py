@@ -69,3 +69,14 @@ def test_a_folder_that_holds_no_results_is_not_made_one(workspace):
     with pytest.raises(sb.InputError, match="no results folder"):
         sb.prune_cache(workspace, unused_days=0)
     assert not any(workspace.iterdir())
+
+
+def test_an_adapter_that_calls_the_public_api_is_rerun_after_an_upgrade(write, monkeypatch):
+    write("methods/wraps.py", "import scintime_bench as sb\ndef infer(expression): sb.infer()")
+
+    def keys():
+        return sb.dry_run("method=wraps,genie3,onidsc", "controls=[]")["network"]
+
+    before = keys()
+    monkeypatch.setattr("scintime_bench.engine.fingerprint._package_digest", lambda: "later")
+    assert (keys() == before).tolist() == [False, True, True]

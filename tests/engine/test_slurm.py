@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -65,3 +66,4 @@ def test_a_sweep_on_slurm_scores_as_a_local_one_and_leaves_no_job(results, works
 def test_a_refused_submission_is_bad_input(setting, message):
     with pytest.raises(sb.InputError, match=message):
         sb.benchmark("method=pearson", *ON_LOOPBACK, setting)
+    assert "dask" not in getattr(signal.getsignal(signal.SIGINT), "__module__", "")

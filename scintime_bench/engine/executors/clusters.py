@@ -84,7 +84,7 @@ class Slurm:
     @contextmanager
     def start(self, store: Store, n_threads: int) -> Iterator[Runner]:
         from scintime_bench.engine.executors.dask_runner import DaskRunner
-        from scintime_bench.engine.executors.launch import slurm_cluster
+        from scintime_bench.engine.executors.slurm import slurm_cluster
 
         with (
             slurm_cluster(self, store.folder.with_name("slurm"), n_threads) as client,
