@@ -16,9 +16,9 @@ import scintime_bench as sb
 from scintime_bench.api.running import open_executor
 from scintime_bench.config.sweep import compose_sweep
 from scintime_bench.report.text import format_columns
-from scintime_bench.workflows.regression_baseline import read_baseline
-from scintime_bench.workflows.regression_compare import compare_scores
-from scintime_bench.workflows.regression_measure import measure_entries, plan_entries
+from scintime_bench.workflows.regression.baseline import read_baseline
+from scintime_bench.workflows.regression.compare import compare_scores
+from scintime_bench.workflows.regression.measure import measure_entries, plan_entries
 
 BASELINE = Path(__file__).parents[1] / "results" / "baselines" / "methods.yaml"
 ENSEMBLE_SIZES = ("replicates", "n_trees", "n_trials")

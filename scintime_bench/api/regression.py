@@ -16,28 +16,28 @@ from scintime_bench.config.sweep import Sweep, SweepSettings, compose_sweep, req
 from scintime_bench.core.errors import InputError, MethodError, pick, quote_some, require
 from scintime_bench.report.regression import format_verdict, junit_verdict, markdown_verdict
 from scintime_bench.workflows.benchmark import PlannedRow
-from scintime_bench.workflows.regression_baseline import (
+from scintime_bench.workflows.regression.baseline import (
     Baseline,
     Entry,
     Recipe,
     read_baseline,
     write_baseline,
 )
-from scintime_bench.workflows.regression_compare import (
+from scintime_bench.workflows.regression.compare import (
     MIN_TIME_S,
     Finding,
     Verdict,
     compare_runtimes,
     compare_scores,
 )
-from scintime_bench.workflows.regression_measure import (
+from scintime_bench.workflows.regression.measure import (
     METRICS,
     measure_entries,
     plan_entries,
     random_seeds,
 )
-from scintime_bench.workflows.regression_noise import MIN_SEEDS
-from scintime_bench.workflows.regression_paths import portable_recipe
+from scintime_bench.workflows.regression.noise import MIN_SEEDS
+from scintime_bench.workflows.regression.paths import portable_recipe
 
 logger = logging.getLogger(__name__)
 

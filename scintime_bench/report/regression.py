@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from scintime_bench.report.escape import markdown, one_line
 from scintime_bench.report.text import format_columns
-from scintime_bench.workflows.regression_compare import Finding, Verdict
+from scintime_bench.workflows.regression.compare import Finding, Verdict
 
 HEADER = ["outcome", "what", "recorded", "now", "change", "tolerance", "note"]
 

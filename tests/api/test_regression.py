@@ -15,9 +15,9 @@ import yaml
 import scintime_bench as sb
 from scintime_bench.config.sweep import compose_sweep
 from scintime_bench.engine.discover import find_files, packaged_folder
-from scintime_bench.workflows.regression_baseline import Entry, read_baseline
-from scintime_bench.workflows.regression_compare import compare_runtimes, compare_scores
-from scintime_bench.workflows.regression_measure import plan_entries
+from scintime_bench.workflows.regression.baseline import Entry, read_baseline
+from scintime_bench.workflows.regression.compare import compare_runtimes, compare_scores
+from scintime_bench.workflows.regression.measure import plan_entries
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "tests" / "samples" / "baseline_format_1.yaml"

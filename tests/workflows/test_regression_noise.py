@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from scintime_bench.workflows.regression_noise import FALSE_ALARM_RATE, ROUNDING, noise_tolerance
+from scintime_bench.workflows.regression.noise import FALSE_ALARM_RATE, ROUNDING, noise_tolerance
 
 RECORDED = np.array([0.30, 0.34, 0.27, 0.33, 0.25, 0.31, 0.36, 0.28])
 

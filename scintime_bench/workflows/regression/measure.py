@@ -11,8 +11,8 @@ from scintime_bench.engine.execute import Executor
 from scintime_bench.scoring.metrics import HEADLINES
 from scintime_bench.workflows.benchmark import PlannedRow, plan_benchmark, run_benchmark
 from scintime_bench.workflows.loader import Loader
-from scintime_bench.workflows.regression_baseline import Entry
-from scintime_bench.workflows.regression_inputs import (
+from scintime_bench.workflows.regression.baseline import Entry
+from scintime_bench.workflows.regression.inputs import (
     dataset_checksum,
     gold_standard_checksum,
     pseudotime_checksum,

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal, TypeAlias, get_args
 
-from scintime_bench.workflows.regression_baseline import Entry
-from scintime_bench.workflows.regression_measure import AGREEMENT, N_DECIMALS
-from scintime_bench.workflows.regression_noise import noise_tolerance
+from scintime_bench.workflows.regression.baseline import Entry
+from scintime_bench.workflows.regression.measure import AGREEMENT, N_DECIMALS
+from scintime_bench.workflows.regression.noise import noise_tolerance
 
 Passing: TypeAlias = Literal["same", "within tolerance", "improved", "new", "still skipped"]
 Failing: TypeAlias = Literal["dropped", "slower", "changed", "missing", "skipped", "failed"]

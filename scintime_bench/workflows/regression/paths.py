@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from scintime_bench.core.errors import require
-from scintime_bench.workflows.regression_baseline import Recipe
+from scintime_bench.workflows.regression.baseline import Recipe
 
 logger = logging.getLogger(__name__)
 
