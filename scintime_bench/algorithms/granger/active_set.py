@@ -7,91 +7,125 @@ drops any variable whose sign would flip, and admits the worst violator of optim
 coordinate descent it does not slow down on correlated columns, and lags are highly correlated.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from scintime_bench.algorithms.granger.dense import (
+from scintime_bench.algorithms.granger.cholesky import (
     grow_factor,
-    kernel,
     shrink_factor,
-    solve_factored,
+    substitute_back,
+    substitute_forward,
+)
+from scintime_bench.algorithms.granger.simd import (
+    LANES,
+    fill,
+    load,
+    padded_zeros,
+    subroutine,
+    total,
 )
 
 TOLERANCE = 1e-4
 """A zero coefficient is optimal if its gradient exceeds the penalty by less than this share."""
 
 
-@kernel
-def admit(
-    gram: np.ndarray, variable: int, active: np.ndarray, size: int, factor: np.ndarray
-) -> int:
-    """Append `variable` to `active[:size]` and to their Cholesky factor; return the new size."""
+class Lasso(NamedTuple):
+    """A problem, in the leading entries of each array, and the state of its solution."""
+
+    gram: np.ndarray
+    linear: np.ndarray
+    penalties: np.ndarray
+    coefficients: np.ndarray
+    active: np.ndarray
+    """Lists the non-zero coefficients."""
+    factor: np.ndarray
+    """The Cholesky factor of their Gram matrix."""
+    scratch: np.ndarray
+
+
+def allocate_lasso(n_variables: int) -> Lasso:
+    room = n_variables + LANES + 1
+    gram, factor = padded_zeros(2, room, room + LANES)
+    linear, penalties, coefficients = padded_zeros(3, room)
+    active = np.zeros(room, dtype=np.int64)
+    return Lasso(gram, linear, penalties, coefficients, active, factor, padded_zeros(5, room))
+
+
+@subroutine
+def admit(lasso: Lasso, variable: int, size: int) -> int:
+    """Append `variable` to the `size` active ones and to their factor; return the new size."""
+    active, products, row = lasso.active, lasso.scratch[0], lasso.gram[variable]
     active[size] = variable
-    products = np.empty(size + 1)
     for i in range(size + 1):
-        products[i] = gram[variable, active[i]]
-    grow_factor(factor, size, products)
+        products[i] = row[np.uint64(active[i])]
+    grow_factor(lasso.factor, size, products)
     return size + 1
 
 
-@kernel
-def solve_lasso(
-    gram: np.ndarray,
-    linear: np.ndarray,
-    penalties: np.ndarray,
-    candidates: np.ndarray,
-    noise: float,
-    coefficients: np.ndarray,
-    active: np.ndarray,
-    size: int,
-    factor: np.ndarray,
-) -> int:
-    """Optimise over the active variables and the `candidates`; return the new active size.
+@subroutine
+def solve_lasso(lasso: Lasso, n_variables: int, size: int, max_size: int, noise: float) -> int:
+    """Optimise from a warm start of `size` active variables, and return their new number.
 
-    The last four arguments are the warm start, and are updated in place: `active[:size]` lists
-    the non-zero `coefficients`, and `factor` belongs to their Gram matrix. A gradient smaller
-    than `noise` counts as zero.
+    A gradient smaller than `noise` counts as zero.
     """
-    capacity = len(factor)
-    values, signs, goal = np.empty(capacity), np.empty(capacity), np.empty(capacity)
+    _, linear, penalties, coefficients, active, factor, scratch = lasso
+    # `pulls` are the signed penalties, and `halfway` is R^-T (linear - pulls).
+    values, pulls, halfway, goal = scratch[1], scratch[2], scratch[3], scratch[4]
+    for i in range(n_variables, n_variables + LANES):
+        coefficients[i] = 0.0
     for i in range(size):
         values[i] = coefficients[active[i]]
-        signs[i] = 1.0 if values[i] > 0 else -1.0
+        pulls[i] = np.copysign(penalties[active[i]], values[i])
+        halfway[i] = linear[active[i]] - pulls[i]
+    substitute_forward(factor, size, halfway)
 
     # Every step lowers the objective, so only rounding could make the loop reach its limit.
-    for _ in range(20 * (capacity + len(candidates))):
-        for i in range(size):
-            goal[i] = linear[active[i]] - penalties[active[i]] * signs[i]
-        solve_factored(factor, size, goal)
-
+    for _ in range(40 * n_variables):
+        substitute_back(factor, size, halfway, goal)
         # Walk towards the goal, but only until the first penalised coefficient reaches zero.
         fraction, leaving = 1.0, -1
         for i in range(size):
-            if goal[i] * signs[i] < 0 and penalties[active[i]] > 0:
+            if goal[i] * pulls[i] < 0:
                 crossing = values[i] / (values[i] - goal[i])
                 if crossing < fraction:
                     fraction, leaving = crossing, i
         for i in range(size):
             values[i] += fraction * (goal[i] - values[i])
-            coefficients[active[i]] = values[i]
+            coefficients[np.uint64(active[i])] = values[i]
         if leaving >= 0:
             coefficients[active[leaving]] = 0.0
-            shrink_factor(factor, size, leaving)
+            shrink_factor(factor, size, leaving, halfway)
             size -= 1
             for i in range(leaving, size):
-                active[i], values[i], signs[i] = active[i + 1], values[i + 1], signs[i + 1]
+                active[i], values[i], pulls[i] = active[i + 1], values[i + 1], pulls[i + 1]
             continue
 
-        worst, entering, sign = noise, -1, 0.0
-        for variable in candidates:
-            if coefficients[variable] == 0:
-                gradient = linear[variable]
-                for i in range(size):
-                    gradient -= gram[variable, active[i]] * values[i]
-                excess = abs(gradient) - penalties[variable] * (1 + TOLERANCE / 2)
-                if excess > worst:
-                    worst, entering, sign = excess, variable, 1.0 if gradient > 0 else -1.0
-        if entering < 0 or size == capacity:
+        entering, gradient = _find_violator(lasso, n_variables, noise)
+        if entering < 0 or size == max_size:
             break
-        values[size], signs[size] = 0.0, sign
-        size = admit(gram, entering, active, size, factor)
+        admit(lasso, entering, size)
+        values[size], pulls[size] = 0.0, np.copysign(penalties[entering], gradient)
+        rest, column = linear[entering] - pulls[size], scratch[0]
+        for i in range(size):
+            rest -= column[i] * halfway[i]
+        halfway[size] = rest / factor[size, size]
+        size += 1
     return size
+
+
+@subroutine
+def _find_violator(lasso: Lasso, n_variables: int, noise: float) -> tuple[int, float]:
+    """Return the zero variable furthest from optimal, or -1, and its gradient."""
+    coefficients = lasso.coefficients
+    worst, entering, steepest = noise, -1, 0.0
+    for variable in range(n_variables):
+        if coefficients[variable] == 0:
+            row, sums = lasso.gram[variable], fill(load(coefficients, 0, LANES), 0)
+            for i in range(0, n_variables, LANES):
+                sums += load(row, i, LANES) * load(coefficients, i, LANES)
+            gradient = lasso.linear[variable] - total(sums)
+            excess = abs(gradient) - lasso.penalties[variable] * (1 + TOLERANCE / 2)
+            if excess > worst:
+                worst, entering, steepest = excess, variable, gradient
+    return entering, steepest

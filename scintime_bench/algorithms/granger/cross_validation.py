@@ -2,23 +2,25 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
-from scintime_bench.algorithms.granger.active_set import TOLERANCE, admit, solve_lasso
-from scintime_bench.algorithms.granger.dense import add_scaled, dot, kernel
+from scintime_bench.algorithms.granger.active_set import allocate_lasso
+from scintime_bench.algorithms.granger.lasso_path import Fold, follow_paths
+from scintime_bench.algorithms.granger.simd import padded, padded_zeros
 from scintime_bench.core.parallel import accumulate
 
 N_FOLDS = 10
 N_PENALTIES = 100
 
-_STAGE = 10
-"""How many penalties are fitted before looking for curves that have turned upwards."""
+_STAGES = (0, *range(30, N_PENALTIES + 1, 10))
+"""After how many penalties to look for curves that have turned upwards. Few turn early."""
 _PATIENCE = 6
 """A curve has not turned while its minimum is among this many latest penalties."""
-_NOISE = 1e-6
-"""The rounding error of a gradient from the float32 correlation matrix."""
+_SPARE_MEMBERS = 256
+"""How many genes with a zero coefficient a working set has room for, at least."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +59,12 @@ def cross_validate(values: np.ndarray, targets: np.ndarray) -> Curves:
 
     running = np.arange(len(targets))
     starts = [sparse.csr_array((len(targets), n_genes))] * len(held_out)
-    for stop in range(_STAGE, N_PENALTIES + 1, _STAGE):
-        stage = slice(stop - _STAGE, stop)
+    for start, stop in pairwise(_STAGES):
+        stage, n_steps = slice(start, stop), stop - start
         fit = partial(_fit_fold, values, targets[running], penalties[running, stage])
-        folds = np.zeros((len(held_out), len(running), 2 * _STAGE + n_genes))
+        folds = np.zeros((len(held_out), len(running), 2 * n_steps + n_genes))
         accumulate(fit, list(zip(held_out, starts, strict=True)), folds, _store, unit="folds")
-        by_fold, fitted, coefficients = np.split(folds, [_STAGE, 2 * _STAGE], axis=2)
+        by_fold, fitted, coefficients = np.split(folds, [n_steps, 2 * n_steps], axis=2)
         by_fold = by_fold[:-1]
         mean = np.average(by_fold, axis=0, weights=shares)
         variance = np.average((by_fold - mean) ** 2, axis=0, weights=shares)
@@ -130,72 +132,26 @@ def _fit_fold(
     held_out, start = fold
     scaled, deviations = _standardise(values, ~held_out)
     training, testing = scaled.compress(~held_out, axis=1), scaled.compress(held_out, axis=1)
-    gram = training @ training.T
-    gram /= training.shape[1]
+    n_genes, n_tested = testing.shape
+    gram = padded_zeros(n_genes, n_genes, dtype=np.float32)
+    training /= np.float32(np.sqrt(training.shape[1]))
+    np.matmul(training, training.T, out=gram[:, :n_genes])
+    max_size = min(training.shape) + 1
+    capacity = min(max_size + _SPARE_MEMBERS, n_genes)
+    work = Fold(
+        gram=gram,
+        testing=padded(testing if n_tested else np.zeros((n_genes, 1)), np.float32),
+        max_size=max_size,
+        lasso=allocate_lasso(capacity),
+        members=np.zeros(capacity, dtype=np.int64),
+        support=np.zeros(max_size, dtype=np.int64),
+        slopes=np.zeros(max_size),
+        gradients=padded_zeros(n_genes),
+        residual=padded_zeros(max(n_tested, 1)),
+    )
     units = deviations[targets, np.newaxis]
     coefficients = start.toarray()
     errors, explained = np.empty((2, *penalties.shape))
-    capacity = min(training.shape) + 1
-    factor = np.empty((capacity, capacity))
-    _follow_paths(
-        gram, testing, targets, penalties / units, factor, coefficients, errors, explained
-    )
-    return sparse.csr_array(np.hstack([errors * units**2, explained, coefficients]))
-
-
-@kernel
-def _follow_paths(
-    gram: np.ndarray,
-    testing: np.ndarray,
-    targets: np.ndarray,
-    paths: np.ndarray,
-    factor: np.ndarray,
-    warm_starts: np.ndarray,
-    errors: np.ndarray,
-    explained: np.ndarray,
-) -> None:
-    """Advance `warm_starts` along `paths`, and fill in the test `errors` and training R^2."""
-    n_genes, n_tested = testing.shape
-    linear, gradients, penalties = np.empty(n_genes), np.empty(n_genes), np.empty(n_genes)
-    active, candidates = np.empty(n_genes + 1, np.int64), np.empty(n_genes, np.int64)
-    residual = np.empty(n_tested)
-    for row in range(len(targets)):
-        target, coefficients = targets[row], warm_starts[row]
-        size = np.int64(0)
-        for gene in range(n_genes):
-            linear[gene], gradients[gene] = gram[target, gene], 0.0
-            if coefficients[gene] != 0:
-                size = admit(gram, gene, active, size, factor)
-
-        for step in range(paths.shape[1]):
-            penalty = paths[row, step]
-            for gene in range(n_genes):
-                penalties[gene] = penalty
-            # The first solve also watches genes near the penalty, so a second is seldom needed.
-            limit = 0.9 * penalty
-            for attempt in range(n_genes + 1):
-                n_candidates, has_violator = 0, False
-                for gene in range(n_genes):
-                    if abs(gradients[gene]) > limit and gene != target:
-                        candidates[n_candidates] = gene
-                        n_candidates += 1
-                        excess = abs(gradients[gene]) - penalty * (1 + TOLERANCE)
-                        has_violator |= coefficients[gene] == 0 and excess > 2 * _NOISE
-                if attempt > 0 and not has_violator:
-                    break
-                watched = candidates[:n_candidates]
-                size = solve_lasso(
-                    gram, linear, penalties, watched, _NOISE, coefficients, active, size, factor
-                )
-                for gene in range(n_genes):
-                    gradients[gene] = linear[gene]
-                for gene in active[:size]:
-                    add_scaled(gradients, -coefficients[gene], gram[gene])
-
-            for cell in range(n_tested):
-                residual[cell] = testing[target, cell]
-            explained[row, step] = 0.0
-            for gene in active[:size]:
-                add_scaled(residual, -coefficients[gene], testing[gene])
-                explained[row, step] += coefficients[gene] * (linear[gene] + gradients[gene])
-            errors[row, step] = dot(residual, residual) / max(n_tested, 1)
+    follow_paths(work, targets, penalties / units, coefficients, errors, explained)
+    errors *= units**2 / max(n_tested, 1)
+    return sparse.csr_array(np.hstack([errors, explained, coefficients]))

@@ -1,116 +1,125 @@
-"""Compiled dense algebra for problems so small that a call to LAPACK would cost more than the work.
+"""Products of padded rows, for problems so small or thin that BLAS would mostly copy them."""
 
-A `factor` is the upper Cholesky factor R of a Gram matrix R^T R, held in the leading `size` rows
-and columns of a larger array so that it can grow and shrink in place.
-
-Callers write `np.int64(0)` for a size, as numba compiles a kernel again for each literal argument.
-numba's cache does not notice edits to a kernel in another file: delete __pycache__ after one.
-"""
-
-from collections.abc import Callable
-
-import numba
 import numpy as np
 
-# Reordering sums lets loops use vector instructions; NaN and infinity keep their meaning.
-kernel: Callable[[Callable], Callable] = numba.njit(
-    nogil=True, cache=True, fastmath={"reassoc", "contract"}, error_model="numpy"
+from scintime_bench.algorithms.granger.simd import (
+    LANES,
+    STRIDE,
+    fill,
+    kernel,
+    load,
+    padded_zeros,
+    store,
+    subroutine,
+    total,
+    widen,
 )
 
-GRAM_TILE = 4
-"""`extend_gram` works on whole tiles, so its arrays need this many rows to spare."""
+DOT_TILE = 4
+"""How many vectors `dot_tile` takes on each side."""
+ROW_TILE = 6
+"""How many rows `multiply_tile` takes."""
+TILE_WIDTH = 2 * LANES
+"""Its best width in float64. In float32 that is `STRIDE`."""
 
-_SMALLEST_PIVOT = 1e-12
+_CACHED_BYTES = 2**19
 
 
-@kernel
+@subroutine
 def dot(left: np.ndarray, right: np.ndarray) -> float:
-    total = 0.0
-    for i in range(len(left)):
-        total += np.float64(left[i]) * right[i]
-    return total
+    sums = widen(load(left, 0, STRIDE)) * widen(load(right, 0, STRIDE))
+    for i in range(STRIDE, len(left), STRIDE):
+        sums += widen(load(left, i, STRIDE)) * widen(load(right, i, STRIDE))
+    return total(sums)
+
+
+@subroutine
+def subtract_rows(
+    start: np.ndarray, rows: np.ndarray, chosen: np.ndarray, weights: np.ndarray, out: np.ndarray
+) -> None:
+    """Set `out` to `start - weights @ rows[chosen]`, summed in float64."""
+    for i in range(0, len(out), STRIDE):
+        sums = widen(load(start, i, STRIDE))
+        for j in range(len(chosen)):
+            sums -= widen(load(rows[np.uint64(chosen[j])], i, STRIDE)) * weights[j]
+        store(out, i, sums)
+
+
+@subroutine
+def dot_tile(vectors: np.ndarray, a: np.ndarray, b: np.ndarray, c: np.ndarray, d: np.ndarray):  # type: ignore[no-untyped-def]
+    """Return the products of each of four rows with the four `vectors`, as a tuple of tuples."""
+    zero = fill(load(vectors[0], 0, LANES), 0)
+    with_a = with_b = with_c = with_d = (zero, zero, zero, zero)
+    for i in range(0, len(a), LANES):
+        values = (
+            load(vectors[0], i, LANES),
+            load(vectors[1], i, LANES),
+            load(vectors[2], i, LANES),
+            load(vectors[3], i, LANES),
+        )
+        with_a = _add_products(with_a, values, widen(load(a, i, LANES)))
+        with_b = _add_products(with_b, values, widen(load(b, i, LANES)))
+        with_c = _add_products(with_c, values, widen(load(c, i, LANES)))
+        with_d = _add_products(with_d, values, widen(load(d, i, LANES)))
+    return _totals(with_a), _totals(with_b), _totals(with_c), _totals(with_d)
+
+
+@subroutine
+def _add_products(sums: tuple, values: tuple, factor: float) -> tuple:
+    return (
+        sums[0] + values[0] * factor,
+        sums[1] + values[1] * factor,
+        sums[2] + values[2] * factor,
+        sums[3] + values[3] * factor,
+    )
+
+
+@subroutine
+def _totals(sums: tuple) -> tuple:
+    return total(sums[0]), total(sums[1]), total(sums[2]), total(sums[3])
+
+
+def to_panels(rows: np.ndarray) -> np.ndarray:
+    """Lay (n, depth) `rows` out for `multiply`, as (n / STRIDE, depth, STRIDE) float32."""
+    n_whole, n_left = divmod(len(rows), STRIDE)
+    depth = rows.shape[1]
+    panels = padded_zeros(n_whole + bool(n_left), depth, STRIDE, dtype=np.float32)
+    panels[:n_whole] = rows[: n_whole * STRIDE].reshape(n_whole, STRIDE, depth).mT
+    panels[n_whole:, :, :n_left] = rows[n_whole * STRIDE :].T
+    return panels
+
+
+def multiply(left: np.ndarray, panels: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+    """Return the padded `left @ rows.T` in float32, given `to_panels(rows)`."""
+    if out is None:
+        out = padded_zeros(len(left), len(panels) * STRIDE, dtype=np.float32)
+    _multiply(np.ascontiguousarray(left, dtype=np.float32), panels, out)
+    return out
 
 
 @kernel
-def add_scaled(total: np.ndarray, scale: float, vector: np.ndarray) -> None:
-    for i in range(len(total)):
-        total[i] += scale * vector[i]
+def _multiply(left: np.ndarray, panels: np.ndarray, out: np.ndarray) -> None:
+    n_cached = max(_CACHED_BYTES // (4 * STRIDE * max(panels.shape[1], 1)), 1)
+    for first in range(0, len(panels), n_cached):
+        for row in range(0, len(left), ROW_TILE):
+            for panel in range(first, min(first + n_cached, len(panels))):
+                sums = multiply_tile(left, row, panels[panel], 0, STRIDE)
+                for i in range(min(ROW_TILE, len(left) - row)):
+                    store(out[row + i], panel * STRIDE, sums[i])
 
 
 @kernel
-def extend_gram(gram: np.ndarray, vectors: np.ndarray, start: int, stop: int) -> None:
-    """Fill in the products of `vectors[start:stop]` with `vectors[:stop]`, on both sides.
+def multiply_tile(left: np.ndarray, row: int, right: np.ndarray, column: int, width: int) -> tuple:
+    """Return six vectors: `left[row : row + 6, : len(right)] @ right[:, column : column + width]`.
 
-    Sixteen sums run at once so that each value loaded is used four times.
+    `width` is a constant. Past the end of `left`, its last row is repeated.
     """
-    for i in range(start, stop, GRAM_TILE):
-        for j in range(0, min(i + GRAM_TILE, stop), GRAM_TILE):
-            s00 = s01 = s02 = s03 = s10 = s11 = s12 = s13 = 0.0
-            s20 = s21 = s22 = s23 = s30 = s31 = s32 = s33 = 0.0
-            for k in range(vectors.shape[1]):
-                a0, a1, a2, a3 = (
-                    vectors[i, k],
-                    vectors[i + 1, k],
-                    vectors[i + 2, k],
-                    vectors[i + 3, k],
-                )
-                b0, b1, b2, b3 = (
-                    vectors[j, k],
-                    vectors[j + 1, k],
-                    vectors[j + 2, k],
-                    vectors[j + 3, k],
-                )
-                s00, s01, s02, s03 = s00 + a0 * b0, s01 + a0 * b1, s02 + a0 * b2, s03 + a0 * b3
-                s10, s11, s12, s13 = s10 + a1 * b0, s11 + a1 * b1, s12 + a1 * b2, s13 + a1 * b3
-                s20, s21, s22, s23 = s20 + a2 * b0, s21 + a2 * b1, s22 + a2 * b2, s23 + a2 * b3
-                s30, s31, s32, s33 = s30 + a3 * b0, s31 + a3 * b1, s32 + a3 * b2, s33 + a3 * b3
-            tile = (s00, s01, s02, s03, s10, s11, s12, s13, s20, s21, s22, s23, s30, s31, s32, s33)
-            for entry in range(len(tile)):
-                row, column = i + entry // GRAM_TILE, j + entry % GRAM_TILE
-                gram[row, column] = gram[column, row] = tile[entry]
-
-
-@kernel
-def _substitute_forward(factor: np.ndarray, size: int, vector: np.ndarray) -> None:
-    for i in range(size):
-        vector[i] /= factor[i, i]
-        add_scaled(vector[i + 1 : size], -vector[i], factor[i, i + 1 : size])
-
-
-@kernel
-def solve_factored(factor: np.ndarray, size: int, vector: np.ndarray) -> None:
-    """Overwrite `vector[:size]` with the solution of R^T R x = vector."""
-    _substitute_forward(factor, size, vector)
-    for i in range(size - 1, -1, -1):
-        known = dot(factor[i, i + 1 : size], vector[i + 1 : size])
-        vector[i] = (vector[i] - known) / factor[i, i]
-
-
-@kernel
-def grow_factor(factor: np.ndarray, size: int, products: np.ndarray) -> None:
-    """Add a variable, given its products with the others and then itself (which are overwritten).
-
-    A variable that depends on the others gets a tiny pivot, so the factor stays invertible.
-    """
-    _substitute_forward(factor, size, products)
-    remainder = products[size]
-    for i in range(size):
-        factor[i, size] = products[i]
-        remainder -= products[i] ** 2
-    factor[size, size] = np.sqrt(max(remainder, _SMALLEST_PIVOT * products[size]))
-
-
-@kernel
-def shrink_factor(factor: np.ndarray, size: int, position: int) -> None:
-    """Remove the variable at `position`, and restore the triangle by Givens rotations."""
-    for i in range(size):
-        row = factor[i, max(position, i - 1) : size]
-        for j in range(len(row) - 1):
-            row[j] = row[j + 1]
-    for i in range(position, size - 1):
-        upper, lower = factor[i, i : size - 1], factor[i + 1, i : size - 1]
-        length = np.sqrt(upper[0] ** 2 + lower[0] ** 2)
-        cosine, sine = upper[0] / length, lower[0] / length
-        for j in range(len(upper)):
-            above, below = upper[j], lower[j]
-            upper[j], lower[j] = cosine * above + sine * below, cosine * below - sine * above
+    last = len(left) - 1
+    a, b, c = left[row], left[min(row + 1, last)], left[min(row + 2, last)]
+    d, e, f = left[min(row + 3, last)], left[min(row + 4, last)], left[min(row + 5, last)]
+    s0 = s1 = s2 = s3 = s4 = s5 = fill(load(right[0], column, width), 0)
+    for k in range(len(right)):
+        values = load(right[k], column, width)
+        s0, s1, s2 = s0 + values * a[k], s1 + values * b[k], s2 + values * c[k]
+        s3, s4, s5 = s3 + values * d[k], s4 + values * e[k], s5 + values * f[k]
+    return s0, s1, s2, s3, s4, s5

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scintime_bench.algorithms.granger.simd import kernel, padded_zeros
 from scintime_bench.algorithms.granger.smoothing import Smoother
 
 CONSTANT = 1e-6
@@ -14,15 +15,15 @@ predictor, with a coefficient large enough to take the top rank from every real 
 """
 
 _ENTRIES_AT_ONCE = 2**18
-_MIN_GENES_AT_ONCE = 16
+_MIN_GENES_AT_ONCE = 24
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
     """One member's regressions. Every gene is a target, and the first ones are the regulators."""
 
-    columns: np.ndarray
-    """(n_genes * n_lags, n_rows) float32, gene by gene; shifted, and of unit deviation or zero."""
+    padded_columns: np.ndarray
+    """`columns`, each followed by zeros."""
     scales: np.ndarray
     """The deviation over all rows by which each column was divided."""
     floors: np.ndarray
@@ -35,8 +36,14 @@ class Design:
     n_regulators: int
 
     @property
+    def columns(self) -> np.ndarray:
+        """(n_genes * n_lags, n_rows) float32, gene by gene; shifted, of unit deviation or zero."""
+        return self.padded_columns[:, : self.kept.shape[1]]
+
+    @property
     def regulator_columns(self) -> np.ndarray:
-        return self.columns[: self.n_regulators * self.n_lags]
+        """The regulators' `padded_columns`."""
+        return self.padded_columns[: self.n_regulators * self.n_lags]
 
     def count_columns(self, targets: np.ndarray) -> np.ndarray:
         """Return how many columns each target has: its own lags and the other regulators'."""
@@ -84,25 +91,20 @@ def build_design(
     smoother = Smoother(times, queries.ravel(), width=width)
     limits = CONSTANT * np.repeat(np.maximum(values.max(axis=1), -values.min(axis=1)), n_lags)
 
-    columns = np.empty((n_genes * n_lags, n_rows), dtype=np.float32)
+    columns = padded_zeros(n_genes * n_lags, n_rows, dtype=np.float32)
     scales = np.empty(len(columns))
     n_at_once = max(_MIN_GENES_AT_ONCE, _ENTRIES_AT_ONCE // queries.size)
     for start in range(0, n_genes, n_at_once):
         genes = slice(start, start + n_at_once)
         part = slice(start * n_lags, (start + n_at_once) * n_lags)
-        lagged = smoother.average(values[genes], mask[genes]).reshape(-1, n_rows)
+        lagged = smoother.average(values[genes], mask[genes]).reshape(-1, n_lags, n_rows)
         # A rare gene's column is flat but for a bump. Moving the flat part to zero, as a median
         # does and a mean does not, lets float32 serve the targets that drop the bump's rows.
-        sample = np.sort(lagged[:, :: max(1, n_rows // 8)], axis=1)
-        lagged -= sample[:, [sample.shape[1] // 2]]
-        variances = np.vecdot(lagged, lagged) / n_rows - lagged.mean(axis=1) ** 2
-        varies = variances > limits[part] ** 2
-        scales[part] = np.sqrt(np.where(varies, variances, 1))
-        lagged *= (varies / scales[part])[:, np.newaxis]
-        # Squares of smaller values would be subnormal in float32, which is slow.
-        np.multiply(lagged, np.abs(lagged) > 1e-15, out=columns[part], casting="same_kind")
+        sample = np.sort(lagged[..., :: max(1, n_rows // 8)])
+        shifts = sample[..., sample.shape[-1] // 2].flatten()
+        _standardise(lagged, shifts, limits[part], scales[part], columns[part])
     return Design(
-        columns=columns,
+        padded_columns=columns,
         scales=scales,
         floors=limits / scales,
         responses=np.ascontiguousarray(values[:, first_row:]),
@@ -110,3 +112,26 @@ def build_design(
         n_lags=n_lags,
         n_regulators=n_regulators,
     )
+
+
+@kernel
+def _standardise(
+    lagged: np.ndarray, shifts: np.ndarray, limits: np.ndarray, scales: np.ndarray, out: np.ndarray
+) -> None:
+    """Shift and scale the columns whose deviation is above its limit, and skip the others."""
+    _, n_lags, n_rows = lagged.shape
+    for column, shift in enumerate(shifts):
+        values, stored = lagged[column // n_lags, column % n_lags], out[column]
+        total = squares = 0.0
+        for row in range(n_rows):
+            total += values[row] - shift
+            squares += (values[row] - shift) ** 2
+        variance = squares / n_rows - (total / n_rows) ** 2
+        scales[column] = 1.0
+        if variance > limits[column] ** 2:
+            scales[column] = np.sqrt(variance)
+            scaling = 1 / scales[column]
+            for row in range(n_rows):
+                value = (values[row] - shift) * scaling
+                # Squares of smaller values would be subnormal in float32, which is slow.
+                stored[row] = value if abs(value) > 1e-15 else 0.0

@@ -199,9 +199,13 @@ def _score_member(ensemble: Ensemble, penalties: Sequence[float], member: Member
 
 def _rank(ensemble: Ensemble, genes: np.ndarray, weights: sparse.coo_array) -> Ranking:
     row_starts = (np.cumsum(ensemble.is_regulator) - 1)[genes] * len(genes)
-    is_edge = weights.row != weights.col
-    places = row_starts[weights.row] + genes[weights.col]
-    return places[is_edge], borda_scores(weights.data)[is_edge]
+    scores = borda_scores(weights.data)
+    places = row_starts[weights.row]
+    places += genes[weights.col]
+    # A self-edge may have no row. It adds nothing, so any place will do.
+    is_own = weights.row == weights.col
+    places[is_own], scores[is_own] = 0, 0
+    return places, scores
 
 
 def _add_rankings(totals: np.ndarray, _: int, rankings: list[Ranking]) -> None:

@@ -10,20 +10,40 @@ basis. The screen only picks columns: the fit, and the verdict on optimality, us
 """
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy import sparse
 
+from scintime_bench.algorithms.granger import screening
 from scintime_bench.algorithms.granger.design import Design
-from scintime_bench.algorithms.granger.low_rank import Compressed, compress
-from scintime_bench.algorithms.granger.working_set import Fits, improve_fits, refit
+from scintime_bench.algorithms.granger.low_rank import (
+    Compressed,
+    bound_rounding,
+    compress,
+    compress_squares,
+)
+from scintime_bench.algorithms.granger.screening import (
+    LARGEST_POOL,
+    Screen,
+    allocate_leaders,
+    improve_fits,
+    restart_fits,
+)
+from scintime_bench.algorithms.granger.simd import kernel, padded, padded_zeros
+from scintime_bench.algorithms.granger.working_set import (
+    Fits,
+    WorkingSet,
+    allocate_grams,
+    allocate_working_set,
+)
 
 logger = logging.getLogger(__name__)
 
 _TARGETS_AT_ONCE = 256
 _TYPICAL_PASSES = 4
-_ROUGH_PASSES = 6
+_COARSE = 0.3
+"""A screen is too coarse for a target if its typical error is above this share of the penalty."""
 _MAX_PASSES = 200
 
 
@@ -43,11 +63,13 @@ def fit_lasso(
     n_targets = len(design.responses)
     screened = design.regulator_columns
     linear = compress(screened, n_products=n_targets * _TYPICAL_PASSES * len(penalties))
-    squared = compress(np.square(screened), n_products=n_targets)
-    blocks = [
-        list(_fit_block(design, targets, penalties, linear, squared))
-        for targets in block_targets(n_targets)[part]
-    ]
+    squared = compress_squares(screened, linear)
+    groups = block_targets(n_targets)[part]
+    room = padded_zeros(2, len(groups[0]), len(screened), dtype=np.float32)
+    blocks = []
+    for targets in groups:
+        block = _Block(design, targets, linear, squared, room)
+        blocks.append([block.fit(penalty) for penalty in penalties])
     return [sparse.vstack(parts, format="csr") for parts in zip(*blocks, strict=True)]
 
 
@@ -60,92 +82,128 @@ def sum_lags(design: Design, coefficients: sparse.csr_array) -> sparse.coo_array
     return weights.T.tocoo()
 
 
-def _fit_block(
-    design: Design,
-    targets: np.ndarray,
-    penalties: Sequence[float],
-    linear: Compressed,
-    squared: Compressed,
-) -> Iterator[sparse.csr_array]:
-    """Yield the coefficients of some targets at each penalty."""
-    responses = design.centred_responses(targets)
-    lengths = np.sqrt(np.vecdot(responses, responses))
-    varying = np.flatnonzero(lengths)
-    responses[varying] /= lengths[varying, np.newaxis]
-    # A lasso has no more non-zero coefficients than rows, except briefly while it swaps one.
-    capacity = min(design.columns.shape) + 1
-    fits = Fits(
-        own_start=targets * design.n_lags,
-        kept=design.kept[targets].astype(np.float32),
-        responses=responses,
-        residuals=responses.copy(),
-        sizes=np.zeros(len(targets), dtype=np.int64),
-        support=np.empty((len(targets), capacity), dtype=np.int64),
-        slopes=np.empty((len(targets), capacity)),
-    )
-    problem = design.columns, design.floors, design.n_lags, fits
-    no_pool = np.empty(0, dtype=np.int64)
-    for target in varying:
-        refit(*problem, target, 0.0, no_pool)
+class _Block:
+    """Some targets, with their solutions at the latest penalty."""
 
-    inverse_lengths = _bound_inverse_lengths(design, fits.kept, linear, squared)
-    products = np.empty_like(inverse_lengths)
-    n_columns = design.count_columns(targets)
-    rescaling = n_columns / np.maximum(n_columns - design.n_lags, 1)
-    # The kernel's response and columns have unit length, where the formula's have unit variance.
-    rescaling[varying] *= np.sqrt(design.kept[targets[varying]].sum(axis=1)) / lengths[varying]
-    # A column's typical error, at unit length, with a margin.
-    coarseness = 5 * np.median(linear.errors) / np.sqrt(design.columns.shape[1])
-    for penalty in penalties:
-        thresholds = penalty * rescaling
-        pending = varying
-        # A warm start is not optimal for a new penalty, even if no new column wants to enter.
-        if penalty != penalties[0]:
-            for target in varying:
-                refit(*problem, target, thresholds[target], no_pool)
-        screen = linear
-        for n_passes in range(_MAX_PASSES):
-            if not len(pending):
-                break
-            if n_passes == _ROUGH_PASSES and thresholds[pending].min() < coarseness:
-                # With a penalty this small beside the basis's error, the rough screen would keep
-                # picking weak violators, and miss the strong ones.
-                screen = compress(design.regulator_columns, n_products=0)
-            residuals = fits.residuals[pending].astype(np.float32)
-            rough = screen.multiply(residuals, out=products[: len(pending)])
-            changed = np.empty(len(pending), dtype=bool)
-            improve_fits(
-                *problem, pending, thresholds, rough, screen.errors, inverse_lengths, changed
-            )
-            pending = pending[changed]
+    def __init__(
+        self,
+        design: Design,
+        targets: np.ndarray,
+        linear: Compressed,
+        squared: Compressed,
+        room: np.ndarray,
+    ) -> None:
+        self._design, self._linear = design, linear
+        responses = padded(design.centred_responses(targets))
+        self._lengths = np.sqrt(np.vecdot(responses, responses))
+        self._varying = np.flatnonzero(self._lengths)
+        divisors = np.where(self._lengths, self._lengths, 1)
+        responses /= divisors[:, np.newaxis]
+        # A lasso has no more non-zero coefficients than rows, except briefly while it swaps one.
+        max_size = min(design.columns.shape) + 1
+        kept = padded(design.kept[targets], np.float32)
+        self._fits = fits = Fits(
+            columns=design.padded_columns,
+            floors=design.floors,
+            n_lags=design.n_lags,
+            own_start=targets * design.n_lags,
+            kept=kept,
+            n_kept=np.maximum(kept.sum(axis=1), 1).astype(np.float64),
+            responses=responses,
+            residuals=padded(responses),
+            sizes=np.zeros(len(targets), dtype=np.int64),
+            support=np.empty((len(targets), max_size), dtype=np.int64),
+            slopes=np.empty((len(targets), max_size)),
+            grams=allocate_grams(len(targets), max_size),
+        )
+        self._work = allocate_working_set(2 * design.n_lags + LARGEST_POOL + 32, kept.shape[1])
+        n_columns = design.count_columns(targets)
+        self._rescaling = n_columns / np.maximum(n_columns - design.n_lags, 1)
+        # The kernels' response and columns have unit length, and the formula's unit variance.
+        self._rescaling *= np.sqrt(fits.n_kept) / divisors
+        self._products, self._inverse_lengths = room[:, : len(targets)]
+        linear.multiply(kept, out=self._products)
+        squared.multiply(kept, out=self._inverse_lengths)
+        _bound_inverse_lengths(
+            fits, self._products, linear.errors, self._inverse_lengths, squared.errors
+        )
+
+    def fit(self, penalty: float) -> sparse.csr_array:
+        """Return the targets' coefficients at this penalty."""
+        fits, linear, varying = self._fits, self._linear, self._varying
+        thresholds = penalty * self._rescaling
+        restart_fits(fits, self._make_room(), varying, thresholds)
+        # A target with a tiny penalty follows the screen's estimates as far as they lead, and then
+        # needs exact products: the screen's bounds would rule out too few columns.
+        error = np.median(linear.errors) / np.sqrt(self._design.columns.shape[1])
+        is_coarse = (error > _COARSE * thresholds) & (linear.basis is not None)
+        margins = 1.0 * ~is_coarse
+        pending = self._converge(varying, thresholds, margins, linear.multiply, linear.errors)
+        if len(unproven := np.union1d(pending, varying[is_coarse[varying]])):
+            errors, margins = bound_rounding(self._design.regulator_columns), np.ones(len(margins))
+            pending = self._converge(unproven, thresholds, margins, self._multiply_exactly, errors)
         if len(pending):
             logger.warning("%d targets did not converge at penalty %g.", len(pending), penalty)
-        yield _collect(design, fits, lengths)
+        return self._collect()
+
+    def _converge(
+        self,
+        pending: np.ndarray,
+        thresholds: np.ndarray,
+        margins: np.ndarray,
+        multiply: Callable[..., object],
+        errors: np.ndarray,
+    ) -> np.ndarray:
+        """Screen and refit until no violator is found; return the targets that still have one."""
+        leaders = allocate_leaders(len(errors))
+        screen = Screen(self._products, errors, self._inverse_lengths, leaders, screening.TUNE)
+        for _ in range(_MAX_PASSES):
+            if not len(pending):
+                break
+            residuals = self._fits.residuals[pending].astype(np.float32)
+            multiply(residuals, out=self._products[: len(pending)])
+            changed = np.empty(len(pending), dtype=bool)
+            work = self._make_room()
+            improve_fits(self._fits, work, screen, pending, thresholds, margins, changed)
+            pending = pending[changed]
+        return pending
+
+    def _multiply_exactly(self, residuals: np.ndarray, *, out: np.ndarray) -> None:
+        columns = self._design.regulator_columns
+        np.matmul(residuals, columns.T, out=out[:, : len(columns)])
+
+    def _make_room(self) -> WorkingSet:
+        """Return a working set that holds any target's support, own lags and pool."""
+        needed = int(self._fits.sizes.max()) + self._design.n_lags + LARGEST_POOL
+        if needed > len(self._work.members):
+            self._work = allocate_working_set(needed + needed // 4, self._fits.kept.shape[1])
+        return self._work
+
+    def _collect(self) -> sparse.csr_array:
+        fits, scales = self._fits, self._design.scales
+        width = fits.sizes.max()
+        in_use = np.arange(width) < fits.sizes[:, np.newaxis]
+        columns = fits.support[:, :width][in_use]
+        slopes = fits.slopes[:, :width][in_use] * np.repeat(self._lengths, fits.sizes)
+        entries = slopes / scales[columns], columns, np.append(0, np.cumsum(fits.sizes))
+        return sparse.csr_array(entries, shape=(len(fits.sizes), len(scales)))
 
 
+@kernel
 def _bound_inverse_lengths(
-    design: Design, kept: np.ndarray, linear: Compressed, squared: Compressed
-) -> np.ndarray:
-    """Bound from above 1 / length of each regulator column, centred on each target's rows."""
-    n_kept = np.maximum(kept.sum(axis=1, keepdims=True), 1)
-    root = np.sqrt(n_kept)
-    sums, squares = linear.multiply(kept / root), squared.multiply(kept)
-    np.abs(sums, out=sums)
-    sums += linear.errors
-    squares -= np.square(sums, out=sums)
-    squares -= np.multiply(root, squared.errors, out=sums)
-    # Below its floor a column is constant, and then any bound will do.
-    floors = design.floors[: squares.shape[1]]
-    np.maximum(squares, np.clip(floors**2, 1e-30, 1).astype(np.float32), out=squares)
-    return np.reciprocal(np.sqrt(squares, out=squares), out=squares)
-
-
-def _collect(design: Design, fits: Fits, lengths: np.ndarray) -> sparse.csr_array:
-    width = fits.sizes.max()
-    in_use = np.arange(width) < fits.sizes[:, np.newaxis]
-    columns = fits.support[:, :width][in_use]
-    slopes = (
-        fits.slopes[:, :width][in_use] * np.repeat(lengths, fits.sizes) / design.scales[columns]
-    )
-    starts = np.append(0, np.cumsum(fits.sizes))
-    return sparse.csr_array((slopes, columns, starts), shape=(len(lengths), len(design.columns)))
+    fits: Fits,
+    sums: np.ndarray,
+    sum_errors: np.ndarray,
+    squares: np.ndarray,
+    square_errors: np.ndarray,
+) -> None:
+    """Turn `squares` into upper bounds on 1 / length of each column, centred on a target's rows."""
+    for target in range(len(sums)):
+        root, totals, row = np.float32(np.sqrt(fits.n_kept[target])), sums[target], squares[target]
+        inverse_root = np.float32(1) / root
+        for column in range(len(sum_errors)):
+            centring = abs(totals[column]) * inverse_root + sum_errors[column]
+            centred = row[column] - root * square_errors[column] - centring * centring
+            # Below its floor a column is constant, and then any bound will do.
+            floor = np.float32(min(max(fits.floors[column], 1e-15), 1.0))
+            row[column] = np.float32(1) / np.sqrt(max(centred, floor * floor))

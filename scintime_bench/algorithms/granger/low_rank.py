@@ -9,6 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from scintime_bench.algorithms.granger.dense import multiply, to_panels
+from scintime_bench.algorithms.granger.simd import STRIDE, padded_zeros
+
 _FIRST_SKETCH_SIZE = 320
 _OVERSAMPLING = 1.2
 _TYPICAL_RANK = 100
@@ -16,7 +19,7 @@ _SCREENING_CUT = 2e-8
 """Directions with a smaller share of the total sum of squares are left to the error bound."""
 _ROUNDING = 2e-6
 """Allows for the error of a float32 product, relative to the lengths of its two vectors."""
-_COLUMNS_AT_ONCE = 1024
+_ENTRIES_AT_ONCE = 2**17
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,35 +27,67 @@ class Compressed:
     """Columns in a form that is quick to multiply, with a bound on what was lost."""
 
     basis: np.ndarray | None
-    """(n_rows, rank), or None if the columns are held as they are."""
+    """Panels of orthonormal directions, or None if the columns are held as they are."""
     coordinates: np.ndarray
-    """(n_columns, rank)."""
+    """Panels of the columns in that basis."""
     errors: np.ndarray
     """A column's product with any vector v is off by at most its error times the length of v."""
 
     def multiply(self, vectors: np.ndarray, *, out: np.ndarray | None = None) -> np.ndarray:
-        """Return the (n_vectors, n_columns) products with float32 `vectors` (n_vectors, n_rows)."""
-        reduced = vectors if self.basis is None else vectors @ self.basis
-        return np.matmul(reduced, self.coordinates.T, out=out)
+        """Return the padded (n_vectors, n_columns) products with `vectors` (n_vectors, n_rows)."""
+        reduced = vectors if self.basis is None else multiply(vectors, self.basis)
+        return multiply(reduced, self.coordinates, out)
+
+
+def bound_rounding(columns: np.ndarray) -> np.ndarray:
+    """Return the `errors` of float32 products with the columns as they are."""
+    return _ROUNDING * np.sqrt(np.vecdot(columns, columns))
 
 
 def compress(columns: np.ndarray, *, n_products: int) -> Compressed:
     """Project float32 `columns` (n_columns, n_rows) on a basis, if `n_products` repay the cost."""
     n_columns, n_rows = columns.shape
-    squares = np.vecdot(columns, columns)
-    errors = _ROUNDING * np.sqrt(squares)
+    errors = bound_rounding(columns)
     saving = n_products * (n_columns * n_rows - _TYPICAL_RANK * (n_columns + n_rows))
     cost = 3 * _TYPICAL_RANK * n_columns * n_rows + 30 * _FIRST_SKETCH_SIZE**3
-    if saving < cost:
-        return Compressed(None, columns, errors)
-    basis = find_basis(columns, cut=_SCREENING_CUT * float(squares.sum())).astype(np.float32)
-    coordinates = columns @ basis
-    for start in range(0, n_columns, _COLUMNS_AT_ONCE):
-        part = slice(start, start + _COLUMNS_AT_ONCE)
-        lost = coordinates[part] @ basis.T
+    if saving < cost or not errors.any():
+        return Compressed(None, to_panels(columns), errors)
+    directions = find_basis(columns, cut=_SCREENING_CUT * float(errors @ errors) / _ROUNDING**2)
+    basis, inverse = to_panels(directions.T), to_panels(directions)
+    coordinates = []
+    for part in _split(columns):
+        reduced = multiply(columns[part], basis)
+        lost = multiply(reduced, inverse)[:, :n_rows]
         lost -= columns[part]
         errors[part] += np.sqrt(np.vecdot(lost, lost))
-    return Compressed(basis, coordinates, errors)
+        coordinates.append(to_panels(reduced[:, : directions.shape[1]]))
+    return Compressed(basis, _join(coordinates), errors)
+
+
+def compress_squares(columns: np.ndarray, like: Compressed) -> Compressed:
+    """Project the squares of `columns` on the basis of `like`, which fits them more loosely."""
+    if like.basis is None:
+        squares = np.square(columns)
+        return Compressed(None, to_panels(squares), bound_rounding(squares))
+    coordinates, errors = [], np.empty_like(like.errors)
+    for part in _split(columns):
+        squares = np.square(columns[part])
+        reduced = multiply(squares, like.basis)[:, : like.coordinates.shape[1]]
+        lost = np.vecdot(squares, squares) * (1 + 10 * _ROUNDING) - np.vecdot(reduced, reduced)
+        errors[part] = np.sqrt(np.abs(lost))
+        coordinates.append(to_panels(reduced))
+    return Compressed(like.basis, _join(coordinates), errors)
+
+
+def _split(columns: np.ndarray) -> list[slice]:
+    """Cut the columns into whole panels, as many at a time as stay in the cache."""
+    step = 3 * STRIDE * max(1, _ENTRIES_AT_ONCE // (3 * STRIDE * columns.shape[1]))
+    return [slice(start, start + step) for start in range(0, len(columns), step)]
+
+
+def _join(panels: list[np.ndarray]) -> np.ndarray:
+    out = padded_zeros(sum(map(len, panels)), *panels[0].shape[1:], dtype=np.float32)
+    return np.concatenate(panels, out=out)
 
 
 def find_basis(columns: np.ndarray, *, cut: float) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Improve one target's lasso on a small set of exact columns, picked by approximate gradients.
+"""Solve one target's lasso on a small set of exact columns.
 
 Columns are centred over the target's kept rows and scaled to unit length, and so is the response.
 Gradients are then correlations, and the tolerances here need no units.
@@ -8,25 +8,42 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scintime_bench.algorithms.granger.active_set import TOLERANCE, admit, solve_lasso
-from scintime_bench.algorithms.granger.dense import GRAM_TILE, add_scaled, dot, extend_gram, kernel
+from scintime_bench.algorithms.granger.active_set import (
+    TOLERANCE,
+    Lasso,
+    admit,
+    allocate_lasso,
+    solve_lasso,
+)
+from scintime_bench.algorithms.granger.dense import DOT_TILE, dot, dot_tile, subtract_rows
+from scintime_bench.algorithms.granger.simd import (
+    STRIDE,
+    fill,
+    load,
+    padded_zeros,
+    store,
+    subroutine,
+    total,
+    widen,
+)
 
-_POOL_SIZE = 48
-"""How many columns are watched, with exact gradients, between two screenings."""
-_POOL_SHARE = 0.9
-"""A column is worth watching once its gradient passes this share of the penalty."""
-_BATCH_SIZE = 4
-"""How many watched columns join the working set at a time."""
-_NOISE = 1e-9
+NOISE = 1e-9
+
+_MOST_SAVED = 256
+"""The Gram matrix of this many of a target's columns is kept from one pass to the next."""
 
 
 class Fits(NamedTuple):
-    """The state of a block of targets, one row each."""
+    """The design, and the state of a block of its targets, one padded row each."""
 
+    columns: np.ndarray
+    floors: np.ndarray
+    n_lags: int
     own_start: np.ndarray
-    """The first of the target's own lags among the design's columns."""
+    """The first of the target's own lags among the columns."""
     kept: np.ndarray
     """float32 ones and zeros."""
+    n_kept: np.ndarray
     responses: np.ndarray
     residuals: np.ndarray
     sizes: np.ndarray
@@ -35,210 +52,173 @@ class Fits(NamedTuple):
     """The columns with a non-zero coefficient."""
     slopes: np.ndarray
     """Their coefficients, per unit of the stored column."""
+    grams: np.ndarray
+    """Their Gram matrices, in the layout of `_saved_start`."""
 
 
-@kernel
-def improve_fits(
-    columns: np.ndarray,
-    floors: np.ndarray,
-    n_lags: int,
-    fits: Fits,
-    pending: np.ndarray,
-    penalties: np.ndarray,
-    products: np.ndarray,
-    errors: np.ndarray,
-    inverse_lengths: np.ndarray,
-    changed: np.ndarray,
-) -> None:
-    """Refit each `pending` target that is not yet optimal, and mark it in `changed`.
+class WorkingSet(NamedTuple):
+    """One target's columns: first those in the `lasso`, then those that are only watched."""
 
-    Row i of `products` holds the regulator columns' products with the residual of `pending[i]`,
-    to within `errors`. `inverse_lengths` bounds from above, per target, the factors that scale
-    the columns. Together they bound every gradient, so most columns need no exact check.
-    """
-    n_screened = products.shape[1]
-    bounds, heap = np.empty(n_screened, np.float32), np.empty(n_screened, np.int64)
-    pool = np.empty(_POOL_SIZE + n_lags, np.int64)
-    for i in range(len(pending)):
-        target = pending[i]
-        residual, scaling, rough = fits.residuals[target], inverse_lengths[target], products[i]
-        length = np.float32(np.sqrt(dot(residual, residual)))
-        for column in range(n_screened):
-            bounds[column] = (abs(rough[column]) + errors[column] * length) * scaling[column]
-        for column in fits.support[target, : fits.sizes[target]]:
-            if column < n_screened:
-                bounds[column] = 0
-        own_start = fits.own_start[target]
-        for column in range(own_start, min(own_start + n_lags, n_screened)):
-            bounds[column] = 0
-
-        penalty = penalties[target]
-        n_pooled = _fill_pool(
-            columns, floors, fits.kept[target], residual, penalty, bounds, heap, pool
-        )
-        changed[i] = n_pooled > 0 and refit(
-            columns, floors, n_lags, fits, target, penalty, pool[:n_pooled]
-        )
+    lasso: Lasso
+    members: np.ndarray
+    means: np.ndarray
+    scalings: np.ndarray
+    gradients: np.ndarray
+    vectors: np.ndarray
+    """Room for a few standardised columns."""
 
 
-@kernel
-def _fill_pool(
-    columns: np.ndarray,
-    floors: np.ndarray,
-    kept: np.ndarray,
-    residual: np.ndarray,
-    penalty: float,
-    bounds: np.ndarray,
-    heap: np.ndarray,
-    pool: np.ndarray,
-) -> int:
-    """Pool the columns of highest bound and return their number: zero if none is a violator."""
-    n_heaped = 0
-    for column in range(len(bounds)):
-        if bounds[column] > _POOL_SHARE * penalty:
-            heap[n_heaped] = column
-            n_heaped += 1
-    for position in range(n_heaped // 2 - 1, -1, -1):
-        _sift_down(heap, n_heaped, position, bounds)
-
-    limit = penalty * (1 + TOLERANCE) + _NOISE
-    n_pooled, has_violator = 0, False
-    while n_heaped > 0 and (n_pooled < _POOL_SIZE if has_violator else bounds[heap[0]] > limit):
-        column = heap[0]
-        n_heaped -= 1
-        heap[0] = heap[n_heaped]
-        _sift_down(heap, n_heaped, np.int64(0), bounds)
-        _, scaling = _standardise(columns[column], kept, floors[column])
-        gradient = abs(dot(columns[column], residual)) * scaling
-        if gradient > _POOL_SHARE * penalty:
-            # Until a violator turns up, the last place in a full pool is given to each in turn.
-            n_pooled = min(n_pooled + 1, _POOL_SIZE)
-            pool[n_pooled - 1] = column
-            has_violator |= gradient > limit
-    return n_pooled if has_violator else 0
+def allocate_grams(n_targets: int, max_size: int) -> np.ndarray:
+    size = min(max_size, _MOST_SAVED)
+    return np.empty(n_targets * size * (size + 1) // 2)
 
 
-@kernel
-def _sift_down(heap: np.ndarray, size: int, position: int, keys: np.ndarray) -> None:
-    """Restore a binary heap of indices, with the largest key on top."""
-    while 2 * position + 1 < size:
-        child = 2 * position + 1
-        if child + 1 < size and keys[heap[child + 1]] > keys[heap[child]]:
-            child += 1
-        if keys[heap[child]] <= keys[heap[position]]:
-            break
-        heap[position], heap[child] = heap[child], heap[position]
-        position = child
+def allocate_working_set(n_members: int, n_rows: int) -> WorkingSet:
+    members = np.zeros(n_members, dtype=np.int64)
+    means, scalings, gradients = np.zeros((3, n_members))
+    vectors = padded_zeros(DOT_TILE, n_rows)
+    return WorkingSet(allocate_lasso(n_members), members, means, scalings, gradients, vectors)
 
 
-@kernel
-def _standardise(column: np.ndarray, kept: np.ndarray, floor: float) -> tuple[float, float]:
-    """Return the mean over the kept rows, and the inverse centred length (zero if constant)."""
-    count = total = squares = 0.0
-    for row in range(len(column)):
-        value = np.float64(column[row] * kept[row])
-        count += kept[row]
-        total += value
-        squares += value * value
-    centred = squares - total * total / count
+@subroutine
+def _saved_start(fits: Fits, target: int, row: int) -> int:
+    """Locate a row of a lower triangle. Short rows come first, so most memory is never touched."""
+    return len(fits.sizes) * row * (row + 1) // 2 + target * (row + 1)
+
+
+@subroutine
+def measure(
+    column: np.ndarray, floor: float, kept: np.ndarray, n_kept: float, vector: np.ndarray
+) -> tuple[float, float, float]:
+    """Return a column's mean, inverse centred length (zero if constant) and scaled product."""
+    sums = squares = products = fill(load(vector, 0, STRIDE), 0)
+    for i in range(0, len(column), STRIDE):
+        values = widen(load(column, i, STRIDE) * load(kept, i, STRIDE))
+        sums += values
+        squares += values * values
+        products += values * load(vector, i, STRIDE)
+    mean, uncentred = total(sums) / n_kept, total(squares)
+    centred = uncentred - mean * mean * n_kept
     # The second term is what float32 storage cannot resolve.
-    varies = centred > floor * floor * count + 1e-12 * squares
-    return total / count, 1 / np.sqrt(centred) if varies else 0.0
+    varies = centred > floor * floor * n_kept + 1e-12 * uncentred
+    scaling = 1 / np.sqrt(centred) if varies else 0.0
+    return mean, scaling, total(products) * scaling
 
 
-@kernel
-def refit(
-    columns: np.ndarray,
-    floors: np.ndarray,
-    n_lags: int,
-    fits: Fits,
-    target: int,
-    penalty: float,
-    pool: np.ndarray,
-) -> bool:
-    """Solve the lasso over a target's support, its own lags and the `pool`.
+@subroutine
+def refit(fits: Fits, work: WorkingSet, target: int, penalty: float, n_members: int) -> bool:
+    """Solve the lasso over a target's support and the watched columns that follow it in `work`.
 
-    Pooled columns enter the Gram matrix only when they violate optimality, a few at a time.
-    Return whether any did.
+    These enter the Gram matrix only when they violate optimality, a few at a time. Return whether
+    any did.
     """
-    kept, response, residual = fits.kept[target], fits.responses[target], fits.residuals[target]
-    own_start, n_supported = fits.own_start[target], fits.sizes[target]
-
-    # `members[:n_loaded]` are in the Gram matrix, and the rest are watched.
-    members = np.empty(n_lags + n_supported + len(pool), np.int64)
-    capacity = len(members) + GRAM_TILE
-    coefficients, penalties = np.empty(capacity), np.empty(capacity)
-    for i in range(capacity):
-        coefficients[i], penalties[i] = 0.0, 0.0 if i < n_lags else penalty
-    for lag in range(n_lags):
-        members[lag] = own_start + lag
-    n_wanted = n_lags
-    for i in range(n_supported):
-        position = fits.support[target, i] - own_start
-        if not 0 <= position < n_lags:
-            position = n_wanted
-            n_wanted += 1
-        members[position], coefficients[position] = fits.support[target, i], fits.slopes[target, i]
-    n_members = n_wanted + len(pool)
-    for i in range(len(pool)):
-        members[n_wanted + i] = pool[i]
-    means, scalings = np.empty(capacity), np.empty(capacity)
+    lasso, residual = work.lasso, fits.residuals[target]
+    n_supported = n_loaded = size = _restore(fits, work, target)
     for i in range(n_members):
-        means[i], scalings[i] = _standardise(columns[members[i]], kept, floors[members[i]])
-
-    vectors, gram = np.empty((capacity, len(kept))), np.empty((capacity, capacity))
-    linear, gradients = np.empty(capacity), np.empty(capacity)
-    factor = np.empty((min(capacity, fits.support.shape[1]), capacity))
-    active, candidates = np.empty(capacity, np.int64), np.empty(capacity, np.int64)
-    n_loaded: int | np.int64 = np.int64(0)
-    size = np.int64(0)
-    n_initial = n_wanted
+        is_own = 0 <= work.members[i] - fits.own_start[target] < fits.n_lags
+        lasso.penalties[i] = 0.0 if is_own else penalty
+    is_solved = False
     while True:
-        for i in range(n_wanted, n_members):
-            gradients[i] = abs(dot(columns[members[i]], residual)) * scalings[i]
-        for _ in range(min(_BATCH_SIZE, n_members - n_wanted)):
-            worst = n_wanted
-            for i in range(n_wanted, n_members):
-                if gradients[i] > gradients[worst]:
-                    worst = i
-            if gradients[worst] <= penalty * (1 + TOLERANCE / 2):
-                break
-            members[n_wanted], members[worst] = members[worst], members[n_wanted]
-            for entries in (gradients, means, scalings):
-                entries[n_wanted], entries[worst] = entries[worst], entries[n_wanted]
-            n_wanted += 1
-        if n_wanted == n_loaded:
+        n_wanted = _promote_violators(work, n_loaded, n_members)
+        if n_wanted == n_loaded and is_solved:
             break
-
+        _load(fits, work, target, n_loaded, n_wanted)
         for i in range(n_loaded, n_wanted):
-            column, vector, mean, scaling = columns[members[i]], vectors[i], means[i], scalings[i]
-            for row in range(len(kept)):
-                vector[row] = (column[row] - mean) * scaling * kept[row]
-            linear[i], candidates[i] = dot(vector, response), i
-        extend_gram(gram, vectors, n_loaded, n_wanted)
-        for i in range(n_loaded, n_wanted):
-            if coefficients[i] != 0:
-                coefficients[i] /= scalings[i]
-                size = admit(gram, i, active, size, factor)
+            lasso.coefficients[i] = 0.0
         n_loaded = n_wanted
-        size = solve_lasso(
-            gram,
-            linear,
-            penalties,
-            candidates[:n_loaded],
-            _NOISE,
-            coefficients,
-            active,
-            size,
-            factor,
-        )
-        for row in range(len(kept)):
-            residual[row] = response[row]
-        for i in active[:size]:
-            add_scaled(residual, -coefficients[i], vectors[i])
+        size = solve_lasso(lasso, n_loaded, size, fits.support.shape[1], NOISE)
+        _update_residual(fits, work, target, size)
+        is_solved = True
+        for i in range(n_loaded, n_members):
+            work.gradients[i] = dot(fits.columns[work.members[i]], residual) * work.scalings[i]
+    for i in range(min(size, _MOST_SAVED)):
+        saved, row = fits.grams[_saved_start(fits, target, i) :], lasso.gram[lasso.active[i]]
+        for j in range(i + 1):
+            saved[j] = row[np.uint64(lasso.active[j])]
+    return n_loaded > n_supported
 
-    fits.sizes[target] = size
+
+@subroutine
+def _restore(fits: Fits, work: WorkingSet, target: int) -> int:
+    """Make a target's support the first members, and the active set; return its size."""
+    lasso, size = work.lasso, fits.sizes[target]
+    kept, n_kept, response = fits.kept[target], fits.n_kept[target], fits.responses[target]
     for i in range(size):
-        fits.support[target, i] = members[active[i]]
-        fits.slopes[target, i] = coefficients[active[i]] * scalings[active[i]]
-    return n_wanted > n_initial
+        column = work.members[i] = fits.support[target, i]
+        work.means[i], work.scalings[i], lasso.linear[i] = measure(
+            fits.columns[column], fits.floors[column], kept, n_kept, response
+        )
+        lasso.coefficients[i] = fits.slopes[target, i] / work.scalings[i]
+    for i in range(min(size, _MOST_SAVED)):
+        saved = fits.grams[_saved_start(fits, target, i) :]
+        for j in range(i + 1):
+            lasso.gram[i, j] = lasso.gram[j, i] = saved[j]
+    for start in range(_MOST_SAVED, size, DOT_TILE):
+        _load(fits, work, target, start, min(start + DOT_TILE, size))
+    for i in range(size):
+        admit(lasso, i, i)
+    return size
+
+
+@subroutine
+def _promote_violators(work: WorkingSet, start: int, stop: int) -> int:
+    """Move the few worst violators among members `start:stop` to the front; return their end."""
+    members, gradients, penalties = work.members, work.gradients, work.lasso.penalties
+    for place in range(start, min(start + DOT_TILE, stop)):
+        worst, largest = -1, NOISE
+        for i in range(place, stop):
+            excess = abs(gradients[i]) - penalties[i] * (1 + TOLERANCE / 2)
+            if excess > largest:
+                worst, largest = i, excess
+        if worst < 0:
+            return place
+        members[place], members[worst] = members[worst], members[place]
+        for entries in (gradients, penalties, work.means, work.scalings):
+            entries[place], entries[worst] = entries[worst], entries[place]
+    return min(start + DOT_TILE, stop)
+
+
+@subroutine
+def _load(fits: Fits, work: WorkingSet, target: int, start: int, stop: int) -> None:
+    """Add members `start:stop`, at most `DOT_TILE` of them, to the lasso."""
+    if start == stop:
+        return
+    columns, kept, members, gram = fits.columns, fits.kept[target], work.members, work.lasso.gram
+    for i in range(start, stop):
+        column, vector = columns[members[i]], work.vectors[i - start]
+        mean, scaling = work.means[i], work.scalings[i]
+        for row in range(0, len(kept), STRIDE):
+            scaled = (widen(load(column, row, STRIDE)) - mean) * scaling
+            store(vector, row, scaled * widen(load(kept, row, STRIDE)))
+        work.lasso.linear[i] = dot(vector, fits.responses[target])
+    # One side is centred and masked, so the other can be read straight from the design.
+    last = stop - 1
+    for first in range(0, stop, DOT_TILE):
+        tile = dot_tile(
+            work.vectors,
+            columns[members[first]],
+            columns[members[min(first + 1, last)]],
+            columns[members[min(first + 2, last)]],
+            columns[members[min(first + 3, last)]],
+        )
+        for j in range(first, min(first + DOT_TILE, stop)):
+            for i in range(max(start, j), stop):
+                gram[i, j] = gram[j, i] = tile[j - first][i - start] * work.scalings[j]
+
+
+@subroutine
+def _update_residual(fits: Fits, work: WorkingSet, target: int, size: int) -> None:
+    """Record the lasso's solution as the target's support, slopes and residual."""
+    fits.sizes[target] = size
+    support, slopes = fits.support[target, :size], fits.slopes[target, :size]
+    offset = 0.0
+    for i in range(size):
+        member = work.lasso.active[i]
+        support[i] = work.members[member]
+        slopes[i] = work.lasso.coefficients[member] * work.scalings[member]
+        offset += slopes[i] * work.means[member]
+    residual, kept = fits.residuals[target], fits.kept[target]
+    subtract_rows(fits.responses[target], fits.columns, support, slopes, residual)
+    for row in range(0, len(kept), STRIDE):
+        centred = load(residual, row, STRIDE) + offset
+        store(residual, row, centred * widen(load(kept, row, STRIDE)))
