@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from scintime_bench.algorithms.jump3_model import decay_rate, target_model
+from scintime_bench.algorithms.jump3_ranges import Predictors, sort_predictors
 from scintime_bench.algorithms.jump3_tree import grow_tree, make_workspace
 from scintime_bench.algorithms.seeds import gene_seed
 from scintime_bench.algorithms.totals import set_column
@@ -47,8 +48,7 @@ def jump_tree_importances(
     _check_data(expression, genes)
     fit = partial(
         _fit_target,
-        # Regulators are only compared with thresholds, so single precision is enough.
-        np.ascontiguousarray(expression[:, regulators], dtype=np.float32),
+        sort_predictors(expression[:, regulators]),
         regulators,
         n_trees=n_trees,
         max_candidates=max_candidates or len(regulators),
@@ -77,7 +77,7 @@ def _check_data(expression: np.ndarray, genes: Sequence[str]) -> None:
 
 
 def _fit_target(
-    predictors: np.ndarray,
+    predictors: Predictors,
     regulators: np.ndarray,
     target: tuple[np.ndarray, int, int],
     *,

@@ -10,12 +10,15 @@ The process is Markov, so a Kalman filter gives these products in linear time. C
 f_t - a f_(t-1) the drive of a series f; that of u is mu. Then <f, g> = drive(f) . pull(drive(g)).
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 
-kernel = numba.njit(nogil=True, cache=True, fastmath={"contract"}, error_model="numpy")
+_OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": {"contract"}, "error_model": "numpy"}
+kernel = numba.njit(cache=True, **_OPTIONS)
+# For those that allocate nothing: counting references would cost more than a small leaf does.
+lean_kernel = numba.njit(cache=True, _nrt=False, **_OPTIONS)
 
 ZERO_EXPRESSION = 1e-6
 RIDGE = 1e-6

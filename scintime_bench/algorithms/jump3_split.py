@@ -4,19 +4,25 @@ A leaf's cells share a promoter state, and a candidate flips it in some of them.
 along the last axis of every array, so that each inner loop compiles to vector instructions.
 """
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
 
-from scintime_bench.algorithms.jump3_model import TargetModel, kernel
+from scintime_bench.algorithms.jump3_model import TargetModel, lean_kernel
+from scintime_bench.algorithms.vector_code import INT64, repeat, unbox, vector_at, vector_code
 
-Sums = tuple[float, float, float, float]
-Terms = tuple[float, float, float, float, float]
-
+NARROW, WIDE = 8, 32
+"""Candidates scored in one pass over a leaf. A wide pass hides the wait for each cell's echo."""
 THRESHOLD_MARGIN = 1e-6
 _NEGLIGIBLE = 1e-100
 """Keeps a fading sum out of the subnormal range, where some processors are very slow."""
+_FUSE = ("contract",)
 
 
-@kernel
+@lean_kernel
 def random_fraction(counter: np.uint64) -> float:
     """Return SplitMix64's number in [0, 1) at this position. Unlike a generator, it vectorises."""
     bits = counter * np.uint64(0x9E3779B97F4A7C15)
@@ -25,7 +31,7 @@ def random_fraction(counter: np.uint64) -> float:
     return np.int32(bits >> np.uint64(33)) * 2.0**-31
 
 
-@kernel
+@lean_kernel
 def draw_thresholds(
     lows: np.ndarray, highs: np.ndarray, counter: np.uint64, thresholds: np.ndarray
 ) -> None:
@@ -36,7 +42,7 @@ def draw_thresholds(
         thresholds[candidate] = low + fraction * (high - low) if low <= high else np.inf
 
 
-@kernel
+@lean_kernel
 def cell_terms(
     model: TargetModel, state: np.ndarray, u_pull: np.ndarray, links: np.ndarray, terms: np.ndarray
 ) -> None:
@@ -53,7 +59,7 @@ def cell_terms(
         terms[cell, 4] = sign * model.z_pull[cell]
 
 
-@kernel
+@lean_kernel
 def product_changes(
     table: np.ndarray,
     first_column: int,
@@ -66,42 +72,67 @@ def product_changes(
     """Fill the first three rows of `sums` with each candidate's change in <u,u>, <u,v> and <u,z>.
 
     Candidate i turns the promoter on in those `cells` where column `first_column` + i of `table`
-    reaches its threshold, and off in the others. The fourth row is working space.
+    reaches its threshold, and off in the others. Their number must be a multiple of `NARROW`.
     """
-    for row in range(4):
-        for i in range(len(thresholds)):
-            sums[row, i] = 0.0
-    # Four cells a pass nearly halves the time, which goes on loading and storing the sums.
-    # Cell 0 has no effect, so it pads the last pass.
-    for start in range(0, len(cells), 4):
-        n_left = len(cells) - start
-        a = cells[start]
-        b = cells[start + 1] if n_left > 1 else 0
-        c = cells[start + 2] if n_left > 2 else 0
-        d = cells[start + 3] if n_left > 3 else 0
-        of_a, of_b, of_c, of_d = _row(terms, a), _row(terms, b), _row(terms, c), _row(terms, d)
-        for i in range(len(thresholds)):
-            # A signed index might wrap around, which would stop the loop from vectorising.
-            column, threshold = np.uint64(first_column + i), thresholds[i]
-            running = sums[0, i], sums[1, i], sums[2, i], sums[3, i]
-            running = _add_cell(running, of_a, (table[a, column] >= threshold) != is_on)
-            running = _add_cell(running, of_b, (table[b, column] >= threshold) != is_on)
-            running = _add_cell(running, of_c, (table[c, column] >= threshold) != is_on)
-            running = _add_cell(running, of_d, (table[d, column] >= threshold) != is_on)
-            sums[0, i], sums[1, i], sums[2, i], sums[3, i] = running
+    start = 0
+    while start < len(thresholds):
+        columns, changes = table[:, first_column + start :], sums[:, start:]
+        if len(thresholds) - start >= WIDE:
+            _wide_pass(columns, thresholds[start:], cells, len(cells), is_on, terms, changes)
+            start += WIDE
+        else:
+            _narrow_pass(columns, thresholds[start:], cells, len(cells), is_on, terms, changes)
+            start += NARROW
 
 
-@kernel
-def _row(terms: np.ndarray, cell: int) -> Terms:
-    return terms[cell, 0], terms[cell, 1], terms[cell, 2], terms[cell, 3], terms[cell, 4]
+def _make_pass(n_lanes: int) -> Any:
+    """Return `product_changes` for the first `n_lanes` candidates, with the sums in registers.
+
+    For each cell, where `echo` is what reaches it from the flips earlier in its leaf:
+        echo = echo * link + negligible
+        if flipped: uu += uu_alone + uu_per_echo * echo; uv += uv_term; uz += uz_term; echo += 1
+    """
+    reals = ir.VectorType(ir.DoubleType(), n_lanes)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        _, thresholds, cells, n_cells, is_on, _, _ = unbox(context, builder, signature, arguments)
+
+        def pointer(argument: int, row: Any, column: int = 0) -> Any:
+            kind = signature.args[argument]
+            array = context.make_array(kind)(context, builder, arguments[argument])
+            return cgutils.get_item_pointer(context, builder, kind, array, [row, INT64(column)])
+
+        def load(start: Any) -> Any:
+            return builder.load(vector_at(builder, start, INT64(0), n_lanes), align=4)
+
+        def multiply_add(first: Any, second: Any, third: Any) -> Any:
+            return builder.fadd(builder.fmul(first, second, flags=_FUSE), third, flags=_FUSE)
+
+        limits, states = load(thresholds), repeat(builder, is_on, n_lanes)
+        sums = [cgutils.alloca_once_value(builder, reals(0.0)) for _ in range(4)]
+        with cgutils.for_range(builder, n_cells) as loop:
+            cell = builder.load(builder.gep(cells, [loop.index]))
+            link, alone, per_echo, uv_term, uz_term = (
+                repeat(builder, builder.load(pointer(5, cell, term)), n_lanes) for term in range(5)
+            )
+            values = builder.fpext(load(pointer(0, cell)), reals)
+            is_flipped = builder.xor(builder.fcmp_ordered(">=", values, limits), states)
+            uu, uv, uz, echo = map(builder.load, sums)
+            echo = multiply_add(echo, link, reals(_NEGLIGIBLE))
+            steps = multiply_add(per_echo, echo, alone), uv_term, uz_term, reals(1.0)
+            for total, before, step in zip(sums, (uu, uv, uz, echo), steps, strict=True):
+                builder.store(builder.select(is_flipped, builder.fadd(before, step), before), total)
+        for row, total in enumerate(sums[:3]):
+            place = vector_at(builder, pointer(6, INT64(row)), INT64(0), n_lanes)
+            builder.store(builder.load(total), place, align=8)
+
+    @vector_code
+    def score_lanes(
+        _: Any, table: Any, limits: Any, cells: Any, n_cells: Any, is_on: Any, terms: Any, sums: Any
+    ) -> Any:
+        return types.void(table, limits, cells, types.int64, types.boolean, terms, sums), generate
+
+    return score_lanes
 
 
-@kernel
-def _add_cell(sums: Sums, terms: Terms, is_flipped: bool) -> Sums:
-    """Add a cell to the sums. `echo` is what reaches it from the flips earlier in its leaf."""
-    uu, uv, uz, echo = sums
-    link, uu_alone, uu_per_echo, uv_term, uz_term = terms
-    flip = 1.0 if is_flipped else 0.0
-    echo = echo * link + _NEGLIGIBLE
-    uu += flip * (uu_alone + uu_per_echo * echo)
-    return uu, uv + flip * uv_term, uz + flip * uz_term, echo + flip
+_narrow_pass, _wide_pass = _make_pass(NARROW), _make_pass(WIDE)

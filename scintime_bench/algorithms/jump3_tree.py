@@ -4,8 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scintime_bench.algorithms.jump3_model import TargetModel, kernel, log_likelihood, pull
+from scintime_bench.algorithms.jump3_model import (
+    TargetModel,
+    kernel,
+    lean_kernel,
+    log_likelihood,
+    pull,
+)
+from scintime_bench.algorithms.jump3_ranges import Predictors, narrow_ranges, scan_ranges
 from scintime_bench.algorithms.jump3_split import (
+    NARROW,
     cell_terms,
     draw_thresholds,
     product_changes,
@@ -14,14 +22,15 @@ from scintime_bench.algorithms.jump3_split import (
 
 MIN_GAIN = 1e-10
 """Keeps rounding from making splits."""
-_VECTOR_LENGTH = 8
 
 
 class Workspace(NamedTuple):
     """The arrays of a tree. They are allocated once a target, and each tree overwrites them."""
 
+    regulators: np.ndarray
+    """Of each column: the regulators in this tree's order, then the first few again."""
     table: np.ndarray
-    """Cells x columns: the regulators in this tree's order, then the first few again."""
+    """Cells x columns."""
     cells: np.ndarray
     """Grouped by leaf, and in time order within each."""
     spans: np.ndarray
@@ -29,6 +38,10 @@ class Workspace(NamedTuple):
     lows: np.ndarray
     highs: np.ndarray
     """Leaves x columns: the range of each regulator in each leaf."""
+    extremes: np.ndarray
+    leaf_of: np.ndarray
+    previous: np.ndarray
+    """Each cell's predecessor in its leaf, from which its link was computed."""
     state: np.ndarray
     links: np.ndarray
     terms: np.ndarray
@@ -39,14 +52,19 @@ class Workspace(NamedTuple):
 def make_workspace(n_cells: int, n_regulators: int, n_candidates: int) -> Workspace:
     """Allocate room for a tree. Rows of leaves that never grow take no physical memory."""
     # Scoring a few spare candidates is quicker than a loop that ends in part of a vector.
-    n_scored = n_candidates + -n_candidates % _VECTOR_LENGTH
+    n_scored = n_candidates + -n_candidates % NARROW
     shape = (n_cells, n_scored + (n_regulators if n_candidates < n_regulators else 0))
     return Workspace(
+        regulators=np.empty(shape[1], np.uint32),
         table=np.empty(shape, np.float32),
         cells=np.empty(n_cells, np.int64),
         spans=np.empty((n_cells, 2), np.int64),
         lows=np.empty(shape, np.float32),
         highs=np.empty(shape, np.float32),
+        # The target may be one more regulator.
+        extremes=np.empty((n_regulators + 1, 2), np.uint64),
+        leaf_of=np.empty(n_cells, np.int32),
+        previous=np.full(n_cells, -1),
         state=np.empty(n_cells),
         links=np.empty(n_cells),
         terms=np.empty((n_cells, 5)),
@@ -58,7 +76,7 @@ def make_workspace(n_cells: int, n_regulators: int, n_candidates: int) -> Worksp
 @kernel
 def grow_tree(
     model: TargetModel,
-    predictors: np.ndarray,
+    predictors: Predictors,
     order: np.ndarray,
     n_candidates: int,
     first_wins: bool,
@@ -73,7 +91,7 @@ def grow_tree(
     `counter` is where the tree's random numbers start.
     """
     _plant(model, predictors, order, work)
-    gains = np.zeros(predictors.shape[1])
+    gains = np.zeros(predictors.values.shape[1])
     n_leaves, regulator, likelihood = 1, -1, 0.0
     while True:
         u_pull = pull(work.state, model.precision, model.carry)
@@ -96,23 +114,26 @@ def grow_tree(
             return gains
         counter += np.uint64(n_leaves * (n_candidates + 1))
         regulator = order[column % len(order)]
-        n_leaves = _split(model, leaf, column, threshold, n_leaves, work)
+        n_leaves = _split(model, predictors, leaf, column, threshold, n_leaves, work)
 
 
-@kernel
-def _plant(model: TargetModel, predictors: np.ndarray, order: np.ndarray, work: Workspace) -> None:
+@lean_kernel
+def _plant(model: TargetModel, predictors: Predictors, order: np.ndarray, work: Workspace) -> None:
     """Put all the cells in one leaf, with the promoter off."""
-    table = work.table
+    table, regulators = work.table, work.regulators
+    for column in range(len(regulators)):
+        regulators[column] = order[column % len(order)]
+    for regulator in range(len(work.extremes)):
+        work.extremes[regulator, 0], work.extremes[regulator, 1] = 0, len(table) - 1
     for cell in range(len(table)):
         work.cells[cell], work.state[cell] = cell, 0.0
-        position = 0
-        for column in range(table.shape[1]):
-            table[cell, column] = predictors[cell, order[position]]
-            position = position + 1 if position + 1 < len(order) else 0
-    _make_leaf(model, 0, 0, len(table), work)
+        row, values = table[cell], predictors.values[cell]
+        for column in range(len(regulators)):
+            row[column] = values[regulators[column]]
+    _make_leaf(model, predictors, 0, 0, len(table), work)
 
 
-@kernel
+@lean_kernel
 def _best_split(
     model: TargetModel,
     products: tuple[float, float, float],
@@ -152,7 +173,13 @@ def _best_split(
 
 @kernel
 def _split(
-    model: TargetModel, leaf: int, column: int, threshold: float, n_leaves: int, work: Workspace
+    model: TargetModel,
+    predictors: Predictors,
+    leaf: int,
+    column: int,
+    threshold: float,
+    n_leaves: int,
+    work: Workspace,
 ) -> int:
     """Apply a split, and return the new number of leaves."""
     start, stop = work.spans[leaf, 0], work.spans[leaf, 1]
@@ -169,23 +196,28 @@ def _split(
             work.cells[next_on], next_on = cell, next_on + 1
         else:
             work.cells[next_off], next_off = cell, next_off + 1
-    _make_leaf(model, leaf, start, middle, work)
-    _make_leaf(model, n_leaves, middle, stop, work)
+    # The new leaf comes first, so that the old one's ranges leave out the cells that it lost.
+    _make_leaf(model, predictors, n_leaves, middle, stop, work)
+    _make_leaf(model, predictors, leaf, start, middle, work)
     return n_leaves + 1
 
 
-@kernel
-def _make_leaf(model: TargetModel, leaf: int, start: int, stop: int, work: Workspace) -> None:
+@lean_kernel
+def _make_leaf(
+    model: TargetModel, predictors: Predictors, leaf: int, start: int, stop: int, work: Workspace
+) -> None:
     """Record a leaf's span, the links between its cells, and the ranges of the regulators."""
-    table, lows, highs = work.table, work.lows[leaf], work.highs[leaf]
+    cells, lows, highs = work.cells[start:stop], work.lows[leaf], work.highs[leaf]
     work.spans[leaf, 0], work.spans[leaf, 1] = start, stop
-    lows[:], highs[:] = np.inf, -np.inf
     previous = 0
-    for cell in work.cells[start:stop]:
-        # A flip of cell 0 has no effect, so it has no echo either.
-        log_link = model.log_carry[cell] - model.log_carry[previous]
-        work.links[cell] = np.exp(log_link) if previous else 0.0
-        previous = cell
-        for column in range(len(lows)):
-            lows[column] = min(lows[column], table[cell, column])
-            highs[column] = max(highs[column], table[cell, column])
+    for cell in cells:
+        if work.previous[cell] != previous:
+            # A flip of cell 0 has no effect, so it has no echo either.
+            log_link = model.log_carry[cell] - model.log_carry[previous]
+            work.links[cell] = np.exp(log_link) if previous else 0.0
+        work.leaf_of[cell], work.previous[cell], previous = leaf, previous, cell
+    # Leaves with most of the cells lie one within another.
+    if 2 * len(cells) > len(work.cells):
+        narrow_ranges(predictors, work.regulators, work.leaf_of, leaf, work.extremes, lows, highs)
+    elif len(cells) > 1:
+        scan_ranges(work.table, cells, lows, highs)

@@ -3,13 +3,15 @@ import pandas as pd
 import pytest
 from esc_parity import agreement, esc_inputs, published_network
 from jump3_by_definition import DenseModel, tree_shares
+from scintime_bench.methods import jump3
 from scipy.stats import kstest
 
 from scintime_bench.algorithms.jump3_model import decay_rate, log_likelihood, pull, target_model
+from scintime_bench.algorithms.jump3_ranges import sort_predictors
 from scintime_bench.algorithms.jump3_split import draw_thresholds
+from scintime_bench.algorithms.jump3_tree import grow_tree, make_workspace
 from scintime_bench.core.errors import InputError, UnsuitableDataError
 from scintime_bench.core.parallel import use_threads
-from scintime_bench.methods import jump3
 
 
 def inputs_of(values):
@@ -44,6 +46,22 @@ def test_thresholds_are_uniform_and_out_of_reach_for_a_constant_regulator():
     draw_thresholds(lows, highs, np.uint64(2**64 - 100), thresholds)
     assert thresholds[0] == np.inf
     assert kstest(thresholds[1:], "uniform", (2, 3)).pvalue > 0.01
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_leaf_knows_the_range_of_every_regulator(seed):
+    rng = np.random.default_rng(seed)
+    counts = rng.negative_binomial(0.3, 0.05, (300, 61)).astype(float)
+    model = target_model(counts[:, 0], decay=0.5, intrinsic_variance=1e-4, observation_variance=0.1)
+    work, order = make_workspace(300, 60, 36), 1 + rng.permutation(60)
+    work.spans[:] = 0
+    grow_tree(model, sort_predictors(counts), order, 36, False, np.uint64(seed), work)
+    sizes = np.diff(work.spans).ravel()
+    # With the seeds 0 and 2, one leaf keeps most of the cells to the end.
+    for leaf in np.flatnonzero(sizes > 1):
+        values = counts[work.cells[slice(*work.spans[leaf])]][:, work.regulators]
+        assert np.array_equal(work.lows[leaf], values.min(axis=0))
+        assert np.array_equal(work.highs[leaf], values.max(axis=0))
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -10,13 +10,11 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+from scintime_bench.algorithms.vector_code import INT64, repeat, unbox, vector_at, vector_code
 
 SUM_LANES, CUT_LANES = 16, 8
 PADDING = max(SUM_LANES, CUT_LANES)
-INT32, INT64 = ir.IntType(32), ir.IntType(64)
-# Callers leave out an intrinsic's first parameter, which numba's annotations do not allow for.
-vector_code: Any = intrinsic
 
 
 @vector_code
@@ -24,23 +22,21 @@ def sum_uppers(_: Any, ranks: Any, tallies: Any, count: Any, uppers: Any) -> Any
     """Set `uppers[i] = tallies[:count][ranks[:count] >= ranks[i]].sum()` for each i < count."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        ranks, tallies, count, uppers = _unbox(context, builder, signature, arguments)
+        ranks, tallies, count, uppers = unbox(context, builder, signature, arguments)
         zeros = ir.VectorType(INT64, SUM_LANES)(None)
         sums = cgutils.alloca_once(builder, zeros.type)
         with cgutils.for_range_slice(builder, INT64(0), count, INT64(SUM_LANES)) as (first, _):
-            floors = builder.load(_vector_at(builder, ranks, first, SUM_LANES), align=4)
+            floors = builder.load(vector_at(builder, ranks, first, SUM_LANES), align=4)
             builder.store(zeros, sums)
             with cgutils.for_range(builder, count) as loop:
                 rank, tally = (
-                    _repeat(builder, builder.load(builder.gep(array, [loop.index])), SUM_LANES)
+                    repeat(builder, builder.load(builder.gep(array, [loop.index])), SUM_LANES)
                     for array in (ranks, tallies)
                 )
                 before = builder.load(sums)
                 is_upper = builder.icmp_signed(">=", rank, floors)
                 builder.store(builder.select(is_upper, builder.add(before, tally), before), sums)
-            builder.store(
-                builder.load(sums), _vector_at(builder, uppers, first, SUM_LANES), align=8
-            )
+            builder.store(builder.load(sums), vector_at(builder, uppers, first, SUM_LANES), align=8)
 
     return types.void(ranks, tallies, types.int64, uppers), generate
 
@@ -55,9 +51,9 @@ def best_cut(_: Any, ranks: Any, uppers: Any, count: Any, total: Any, low_bits: 
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        ranks, uppers, count, *scalars = _unbox(context, builder, signature, arguments)
+        ranks, uppers, count, *scalars = unbox(context, builder, signature, arguments)
         integers, reals = (ir.VectorType(kind, CUT_LANES) for kind in (INT64, ir.DoubleType()))
-        total, low_bits = (_repeat(builder, scalar, CUT_LANES) for scalar in scalars)
+        total, low_bits = (repeat(builder, scalar, CUT_LANES) for scalar in scalars)
         high_mask = builder.shl(integers(-1), low_bits)
 
         def unpack(tally: Any) -> list[Any]:
@@ -66,8 +62,8 @@ def best_cut(_: Any, ranks: Any, uppers: Any, count: Any, total: Any, low_bits: 
 
         best = cgutils.alloca_once_value(builder, integers(None))
         with cgutils.for_range_slice(builder, INT64(0), count, INT64(CUT_LANES)) as (first, _):
-            upper = builder.load(_vector_at(builder, uppers, first, CUT_LANES), align=8)
-            rank = builder.load(_vector_at(builder, ranks, first, CUT_LANES), align=4)
+            upper = builder.load(vector_at(builder, uppers, first, CUT_LANES), align=8)
+            rank = builder.load(vector_at(builder, ranks, first, CUT_LANES), align=4)
             upper_sum, upper_weight = unpack(upper)
             lower_sum, lower_weight = unpack(builder.sub(total, upper))
             contrast = builder.fsub(
@@ -78,7 +74,7 @@ def best_cut(_: Any, ranks: Any, uppers: Any, count: Any, total: Any, low_bits: 
             score_bits = builder.and_(builder.bitcast(score, integers), high_mask)
             cut = builder.or_(score_bits, builder.zext(rank, integers))
 
-            n_left = _repeat(builder, builder.sub(count, first), CUT_LANES)
+            n_left = repeat(builder, builder.sub(count, first), CUT_LANES)
             is_valid = builder.and_(
                 builder.icmp_signed("<", integers(list(range(CUT_LANES))), n_left),
                 builder.fcmp_ordered(">", balance, reals(None)),
@@ -93,23 +89,3 @@ def best_cut(_: Any, ranks: Any, uppers: Any, count: Any, total: Any, low_bits: 
         return builder.call(largest, [builder.load(best)])
 
     return types.int64(ranks, uppers, types.int64, types.int64, types.int64), generate
-
-
-def _unbox(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
-    """Return the arguments, with each array replaced by a pointer to its first element."""
-    return [
-        context.make_array(kind)(context, builder, value).data
-        if isinstance(kind, types.Array)
-        else value
-        for kind, value in zip(signature.args, arguments, strict=True)
-    ]
-
-
-def _vector_at(builder: Any, pointer: Any, index: Any, n_lanes: int) -> Any:
-    vector = ir.VectorType(pointer.type.pointee, n_lanes)
-    return builder.bitcast(builder.gep(pointer, [index]), vector.as_pointer())
-
-
-def _repeat(builder: Any, scalar: Any, n_lanes: int) -> Any:
-    vector = builder.insert_element(ir.VectorType(scalar.type, n_lanes)(None), scalar, INT32(0))
-    return builder.shuffle_vector(vector, vector, ir.VectorType(INT32, n_lanes)(None))
