@@ -19,6 +19,8 @@ MAX_LABELS = 20_000_000
 MIN_PERMUTATIONS = 19
 """The fewest that can give p = 0.05."""
 BLOCK_SIZE = 1 << 16
+LABELS_AT_ONCE = 1 << 21
+CACHED_SCORES = 1 << 19
 
 
 def affordable_permutations(n_permutations: int, n_true: int) -> int:
@@ -80,7 +82,7 @@ def compare_with_null(
     itself. The p-value is thus never 0, and is 1 for a ranking that no shuffle can change.
     """
     observed = _average_precisions(scores, true_scores[np.newaxis], n_pairs)[0]
-    step = max(1, BLOCK_SIZE // len(true_scores))
+    step = max(1, LABELS_AT_ONCE // len(true_scores))
     blocks = (drawn[start : start + step] for start in range(0, len(drawn), step))
     null = np.concatenate([_average_precisions(scores, block, n_pairs) for block in blocks])
     # Equal sums of different fractions can differ in their last bits.
@@ -96,9 +98,8 @@ def compare_with_null(
 
 def _average_precisions(scores: np.ndarray, true_scores: np.ndarray, n_pairs: int) -> np.ndarray:
     """Average the precision at each true edge's tie, for every row of `true_scores`."""
-    # A search for sorted values stays in the cache.
     true_scores = np.sort(true_scores, axis=1)
-    n_called = len(scores) - np.searchsorted(scores, true_scores)
+    n_called = len(scores) - _count_below(scores, true_scores)
     n_called[true_scores == 0] = n_pairs
     if len(scores) and scores[0] < 0:
         n_called = np.sort(n_called, axis=1)[:, ::-1]
@@ -107,6 +108,21 @@ def _average_precisions(scores: np.ndarray, true_scores: np.ndarray, n_pairs: in
     starts_tie = np.diff(n_called, axis=1, prepend=0) != 0
     n_found = n_true - np.maximum.accumulate(starts_tie * np.arange(n_true), axis=1)
     return (n_found / n_called).mean(axis=1)
+
+
+def _count_below(scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Return `np.searchsorted(scores, rows)` for sorted rows, without leaving the cache."""
+    if len(scores) <= CACHED_SCORES:
+        return np.searchsorted(scores, rows)
+    # A few neighbouring columns hold like values, which fall in a short stretch of the scores.
+    counts, step = np.empty(rows.shape, np.intp), max(1, BLOCK_SIZE // len(rows))
+    for start in range(0, rows.shape[1], step):
+        block = rows[:, start : start + step]
+        order = block.argsort(axis=None)
+        found = np.empty_like(order)
+        found[order] = np.searchsorted(scores, block.ravel()[order])
+        counts[:, start : start + step] = found.reshape(block.shape)
+    return counts
 
 
 def _draw_scores(

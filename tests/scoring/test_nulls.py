@@ -8,6 +8,7 @@ from scipy import stats
 from scoring_cases import KINDS, LAYOUTS, names, network_of, one_regulator, random_case, table
 from sklearn.metrics import average_precision_score
 
+import scintime_bench as sb
 from scintime_bench.core.gold_standard import GoldStandard
 from scintime_bench.scoring import nulls
 from scintime_bench.scoring.candidates import find_candidates
@@ -98,3 +99,12 @@ def test_a_large_truth_gets_fewer_permutations_and_0_gets_none(monkeypatch):
     found = evaluate(*case, n_permutations=1000).metrics
     assert (found["n_permutations"], found["p_value"]) == (99, 0.01)
     assert "p_value" not in evaluate(*case, n_permutations=0).metrics
+
+
+def test_the_search_for_large_rankings_gives_the_same_nulls(monkeypatch):
+    simulation = sb.simulate(n_genes=40, n_cells=60)
+    network = sb.infer("pearson", simulation.dataset)
+    network.weights[:] = network.weights.round(1)
+    expected = sb.score(network, simulation.gold_standard, views=False)
+    monkeypatch.setattr("scintime_bench.scoring.nulls.CACHED_SCORES", 0)
+    assert sb.score(network, simulation.gold_standard, views=False) == expected
