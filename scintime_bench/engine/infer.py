@@ -108,9 +108,11 @@ def _align(network: Network, dataset: Dataset) -> Network:
     if isinstance(network.weights, np.ndarray):
         weights = np.zeros(shape, dtype=np.result_type(network.weights.dtype, np.float32))
         known = np.flatnonzero(columns >= 0)
+        is_in_order = np.array_equal(columns, np.arange(len(genes)))
+        old, new = (slice(None), slice(None)) if is_in_order else (known, columns[known])
         # A row at a time needs no second copy of a matrix that may fill much of the memory.
         for position in np.flatnonzero(rows >= 0):
-            weights[rows[position], columns[known]] = network.weights[position, known]
+            weights[rows[position], new] = network.weights[position, old]
         weights[np.arange(len(regulators)), own_columns] = 0
         return Network(weights, regulators, genes, network.extras)
     entries = sparse.coo_array(network.weights)
