@@ -7,7 +7,6 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
 
 BRANCH_TIME = 0.4
 SWITCH_TIME = 0.02
@@ -44,6 +43,8 @@ def draw_signals(
     is_reached = (masters >= n_deciding) | (masters == fates)
 
     def signals(times: np.ndarray) -> np.ndarray:
+        from scipy.special import expit
+
         has_begun = expit((times - onsets[:, np.newaxis]) / SWITCH_TIME)
         return is_reached * has_begun * expit((ends[:, np.newaxis] - times) / SWITCH_TIME)
 

@@ -1,14 +1,16 @@
 """Read SINGE's input files, saved as MATLAB 5 or as MATLAB 7.3 (HDF5)."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import h5py
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.io.matlab import MatReadError, loadmat
 
 from scintime_bench.core.errors import InputError, require
+
+if TYPE_CHECKING:
+    import h5py
 
 
 def read_singe_files(
@@ -63,6 +65,9 @@ def _load(
     path: Path, *, required: tuple[str, ...], optional: tuple[str, ...] = ()
 ) -> dict[str, np.ndarray]:
     """Return the named variables as dense arrays, in MATLAB's orientation."""
+    import h5py
+    from scipy.io.matlab import MatReadError, loadmat
+
     require(Path(path).is_file(), f"There is no file {path}. Check the path.")
     wanted = required + optional
     try:
@@ -82,7 +87,7 @@ def _load(
     }
 
 
-def _from_hdf5(node: h5py.Group | h5py.Dataset) -> np.ndarray | sparse.csc_array:
+def _from_hdf5(node: "h5py.Group | h5py.Dataset") -> np.ndarray | sparse.csc_array:
     if "MATLAB_sparse" in node.attrs:
         shape = (int(node.attrs["MATLAB_sparse"]), len(node["jc"]) - 1)
         return sparse.csc_array((node["data"][()], node["ir"][()], node["jc"][()]), shape=shape)
