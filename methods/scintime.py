@@ -28,7 +28,8 @@ def infer(
     networks instead. A regulator list restricts the predictors, as it does in GENIE3: components
     come from the listed genes alone, so the result is not a subset of the full network's rows.
     """
-    genes, times = expression.columns, pseudotime.loc[expression.index].to_numpy()
+    source = expression if counts is None else counts
+    genes, times = source.columns, pseudotime.loc[source.index].to_numpy()
     if counts is None:
         values = scale_expression(expression.to_numpy(), is_counts=False)
     else:

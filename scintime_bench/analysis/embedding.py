@@ -53,7 +53,8 @@ def embed(features: np.ndarray, seed: int, *, method: Embedding, perplexity: flo
     if method == "phate":
         from phate import PHATE
 
-        model = PHATE(knn=PHATE_NEIGHBOURS, n_pca=None, random_state=seed, verbose=0)
+        # Its notes would go to standard output, among the results.
+        model = PHATE(knn=PHATE_NEIGHBOURS, n_pca=None, random_state=seed, verbose=-1)
     else:
         model = TSNE(
             perplexity=usable_perplexity(perplexity, len(features)),

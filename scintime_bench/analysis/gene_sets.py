@@ -3,6 +3,7 @@
 import csv
 import gzip
 import logging
+import re
 import sys
 import unicodedata
 import zlib
@@ -15,6 +16,10 @@ logger = logging.getLogger(__name__)
 
 GMT_LAYOUT = "Each line is a name, a description and the genes, separated by tabs."
 FILE_SUFFIXES = (".gmt", ".gz", ".txt", ".tsv", ".csv", ".xlsx")
+WEIGHT = re.compile(r",\s*-?[\d.]+(e[-+]?\d+)?$", re.IGNORECASE)
+"""Enrichr may follow a gene with a comma and a weight."""
+GENE_LIST = re.compile(r"[,; ]+[^\W\d]")
+"""Another name after a separator, which PIP1;2 does not have."""
 
 
 def read_gene_sets(
@@ -30,20 +35,31 @@ def read_gene_sets(
 
 def _read_gmt(path: Path, encoding: str) -> dict[str, list[str]]:
     gene_sets: dict[str, list[str]] = {}
-    skipped = []
+    skipped, descriptions = [], []
     for number, line in enumerate(_read_lines(path, encoding), start=1):
         name, *rest = _split(line)
-        # Enrichr may follow a gene with a comma and a weight.
-        genes = list(dict.fromkeys(field.partition(",")[0] for field in rest[1:] if field))
+        genes = list(dict.fromkeys(WEIGHT.sub("", field) for field in rest[1:] if field))
         if not genes or name.startswith("#"):
             skipped += [name[:60]] if name else []
             continue
         require(name, f"{path}, line {number}: the set has no name. {GMT_LAYOUT}")
         require(
+            len(genes) > 1 or not GENE_LIST.search(genes[0]),
+            f"{path}, line {number}: {genes[0][:60]!r} is several genes in one field. {GMT_LAYOUT}",
+        )
+        descriptions.append(rest[0])
+        require(
             set(gene_sets.setdefault(name, genes)) == set(genes),
             f"{path}, line {number}: {name!r} is there twice, with different genes. Rename one.",
         )
     require(gene_sets, f"{path} has no gene sets. {GMT_LAYOUT}")
+    members = {gene for genes in gene_sets.values() for gene in genes}
+    misplaced = [text for text in descriptions if text in members and text not in gene_sets]
+    require(
+        2 * len(misplaced) <= len(descriptions),
+        f"{path} has genes where the descriptions belong ({quote_some(misplaced)}), which would be "
+        f"lost. Add a second column, even an empty one. {GMT_LAYOUT}",
+    )
     if skipped:
         logger.warning("%s: skipped lines that are no gene set: %s.", path, quote_some(skipped))
     return gene_sets

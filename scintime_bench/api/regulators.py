@@ -72,10 +72,10 @@ def regulators(
         method = row.inference.method
         job = plan_slopes(prepared.dataset, method, own, library)
         check_costs([job], shared)
-        with open_executor(folder, shared) as executor:
-            findings = analyse(
-                prepared, job, executor, own, library, seed=row.seed, n_threads=n_threads
-            )
+        executor = open_executor(folder, shared)
+        findings = analyse(
+            prepared, job, executor, own, library, seed=row.seed, n_threads=n_threads
+        )
     page = build_page(prepared, findings, own, method.params, with_figures=shared.report)
     config = asdict(own) | {
         "dataset": row.config["dataset"] | prepared.filters,

@@ -3,7 +3,7 @@
 import logging
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -65,6 +65,10 @@ def plan_slopes(
         )
     if gene_sets is not None:
         restrict(gene_sets, ranked)
+    if dataset.is_counts:
+        # The method then reads the counts alone, and a second dense matrix would only take room.
+        inputs = {name: need for name, need in method.inputs.items() if name != "expression"}
+        method = replace(method, function=partial(method.function, expression=None), inputs=inputs)
     digest = expression_digest(dataset)
     return plan_job(method, dataset, expression=digest, pseudotime=dataset.pseudotime, seed=0)
 
@@ -125,7 +129,9 @@ def analyse(
 
 def _slopes(job: Job, executor: Executor) -> np.ndarray:
     """Return regulators x targets slopes, or raise what stopped the job."""
-    outcome = executor.outcome(job)
+    # Closing it now frees a cluster's workers, which the rest has no use for.
+    with executor:
+        outcome = executor.outcome(job)
     if outcome.status == "skipped":
         raise UnsuitableDataError(outcome.reason)
     if outcome.network is None:
