@@ -149,6 +149,15 @@ def test_a_10x_folder_is_ordered_by_ccat(cells, cli, workspace):
     assert "damaged" in cli(f"regulators {saved}").err
 
 
+def test_worm_embryos_need_a_lower_limit_on_counts(derived, results):
+    filters = ["dataset.min_umis=100", "dataset.n_variable_genes=60"]
+    found = sb.regulators(
+        derived / "worm_embryo.h5ad", *filters, pseudotime="embryo.time", n_seeds=1, report=False
+    )
+    assert len(found.cells) == 1727 and len(found.genes) == 60
+    assert found.windows["mean"].is_monotonic_increasing and found.windows["n_cells"].eq(500).all()
+
+
 def test_outgoing_profiles_rank_the_listed_regulators(cells):
     listed = cells.var_names[6:20].tolist()
     found = sb.regulators(cells, pseudotime="age", regulators=listed, profile="outgoing", **QUICK)
@@ -177,5 +186,5 @@ def test_bad_input_is_refused_before_the_work(cells, results, options, message):
 
 
 def test_sets_that_repeat_an_earlier_one_are_not_drawn():
-    table = pd.DataFrame({"leading_edge": ["A;B;C", "A;B;D", "C;E;F", "G", "H"]})
+    table = pd.DataFrame({"leading_edge": ["A;B;C", "A;B;D", "C", "G", "H"]})
     assert distinct_sets(table, 3).index.tolist() == [0, 2, 3]

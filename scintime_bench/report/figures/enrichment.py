@@ -32,7 +32,12 @@ def draw_enrichment(
         places, strengths, best["n_hits"], best["set_size"], strict=True
     ):
         axes.annotate(
-            f"{n_hits}/{size}", (strength, place), (7, 0), textcoords="offset points", va="center"
+            f"{n_hits}/{size}",
+            (strength, place),
+            (7, 0),
+            textcoords="offset points",
+            va="center",
+            bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5},
         )
     level = -np.log10(FDR_LEVEL)
     axes.axvline(level, **RANDOM_LINE)

@@ -10,6 +10,7 @@ from scintime_bench.analysis.gene_trends import GeneTrends
 from scintime_bench.report.figures.canvas import GREY, RANDOM_LINE, Picture, finish, new_figure
 from scintime_bench.report.figures.looks import OKABE_ITO, short_label
 from scintime_bench.report.regulators.trends import MAX_ROWS, draw_heat_map, heat_map_height_in
+from scintime_bench.report.wording import counted
 
 N_SETS, SETS_PER_ROW = 6, 3
 
@@ -17,11 +18,11 @@ N_SETS, SETS_PER_ROW = 6, 3
 def gsea_figure(table: pd.DataFrame, ranked: pd.Series, members: GeneSets) -> Picture:
     """Draw the running enrichment score of the first distinct sets in `table`."""
     best = distinct_sets(table, N_SETS)
-    n_rows = math.ceil(len(best) / SETS_PER_ROW)
-    figure = new_figure(0.3 + 1.9 * n_rows)
+    n_rows, n_columns = math.ceil(len(best) / SETS_PER_ROW), min(len(best), SETS_PER_ROW)
+    figure = new_figure(0.3 + 1.9 * n_rows, width_in=0.4 + 2.2 * n_columns)
     ranks = np.arange(1, len(ranked) + 1)
     for place, line in enumerate(best.to_dict("records"), start=1):
-        axes = figure.add_subplot(n_rows, SETS_PER_ROW, place)
+        axes = figure.add_subplot(n_rows, n_columns, place)
         own = members[line["gene_set"]]
         running = running_score(ranked, own)
         axes.plot(ranks, running, color=OKABE_ITO[2], linewidth=1.1)
@@ -34,18 +35,18 @@ def gsea_figure(table: pd.DataFrame, ranked: pd.Series, members: GeneSets) -> Pi
     figure.supxlabel("Rank", fontsize=7.5)
     figure.supylabel("Enrichment score", fontsize=7.5)
     caption = (
-        "The running score of the sets that come first, passing over any whose leading edge lies "
-        "mostly in that of an earlier one. Ticks mark each set's genes."
+        "The running score of the sets that come first, passing over any whose leading edge is "
+        "mostly the same as an earlier one's. Ticks mark each set's genes."
     )
     return finish(figure, stem="gsea", title="Enrichment along the ranking", caption=caption)
 
 
 def distinct_sets(table: pd.DataFrame, n_sets: int) -> pd.DataFrame:
-    """Return the first sets of which under half the leading edge is in that of one before."""
+    """Return the first sets whose leading edges have Jaccard indices below a half."""
     edges: dict[int, set[str]] = {}
     for row, text in enumerate(table["leading_edge"]):
         edge = set(text.split(SEPARATOR))
-        if all(2 * len(edge & earlier) < len(edge) for earlier in edges.values()):
+        if all(2 * len(edge & earlier) < len(edge | earlier) for earlier in edges.values()):
             edges[row] = edge
         if len(edges) == n_sets:
             break
@@ -71,7 +72,8 @@ def leading_edge_figure(table: pd.DataFrame, trends: GeneTrends) -> Picture | No
     axes.set_xticks(ticks, [f"{time:.3g}" for time in trends.bin_times[ticks]])
     axes.set(xlabel="Pseudotime", title=short_label(best["gene_set"], width=55))
     caption = (
-        f"{len(genes)} of the {len(edge)} genes in the first set's leading edge, from falling to "
-        "rising. Each column is the mean of equally many cells."
+        f"The leading edge of the first set, whose FDR is {best['fdr']:.2g}: {len(genes)} of its "
+        f"{counted(len(edge), 'gene')}, from falling to rising. Each column is the mean of equally "
+        "many cells."
     )
     return finish(figure, stem="leading-edge", title="Leading-edge genes", caption=caption)
