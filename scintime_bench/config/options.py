@@ -83,6 +83,16 @@ class Options:
         if name not in self.files[group]:
             return {"adapter": name}
         path = self.files[group][name]
+        # Starting Hydra costs more than a small job, and adds nothing to our own plain files.
+        is_plain = path.is_relative_to(self.folders[0]) and b"defaults:" not in path.read_bytes()
+        settings = (
+            OmegaConf.to_container(OmegaConf.load(path)) if is_plain else self._compose(group, name)
+        )
+        require(isinstance(settings, dict), f"{path} must hold `key: value` lines.")
+        return substitute(settings, "{here}", literal(str(path.parent)))
+
+    def _compose(self, group: str, name: str) -> Any:
+        path = self.files[group][name]
         search_path = ",".join(_quoted(f"file://{folder}") for folder in self.folders[1:])
         overrides = [f"~{other}" for other in GROUPS if other != group and self.defaults[other]]
         overrides += [f"{group}={_quoted(name)}", f"hydra.searchpath=[{search_path}]"]
@@ -97,9 +107,7 @@ class Options:
             OSError,
         ) as error:
             raise InputError(f"Cannot read {path}: {' '.join(str(error).split())}") from error
-        settings = node.get(group) if isinstance(node, dict) else None
-        require(isinstance(settings, dict), f"{path} must hold `key: value` lines.")
-        return substitute(settings, "{here}", literal(str(path.parent)))
+        return node.get(group) if isinstance(node, dict) else None
 
 
 @contextmanager
