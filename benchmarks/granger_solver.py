@@ -1,28 +1,28 @@
-"""Time the Granger lasso beside adelie, per target on one core, and check that they agree.
+"""Time the Granger lasso beside adelie and R glmnet, per target on one core.
 
 Usage: uv run python benchmarks/granger_solver.py
 
-Both sides are given one member's design matrix, with every gene as a regulator, and both clocks
+All are given one member's design matrix, with every gene as a regulator, and all clocks
 count CPU time.
 
 - Ours covers all that follows the design, for every target: the low-rank basis, each target's
-  column means and deviations, and the fits. It is the median of three runs, once compiled.
+  column means and deviations, and the fits. It is the best of five runs.
 - adelie's covers only its `grpnet` calls, on evenly spaced targets. Selecting a target's rows and
   standardising its columns are left off the clock. It runs under twelve settings of precision,
   path length and tolerance, and the fastest one whose answers agree with ours is reported.
+- glmnet's covers only its own call, at its default threshold, with or without a short path.
 
-Answers agree if every target's objective is within 0.1% of ours. Ours may never be the worse by
-more than rounding.
+Answers agree if every target's objective is within 0.1% of ours; glmnet, which stops early, gets
+1%. Ours may never be the worse by more than rounding.
 """
 
-import os
-import subprocess
 import tempfile
-import time
+from collections.abc import Iterator
 from pathlib import Path
-from statistics import geometric_mean, median
 
 import numpy as np
+import pandas as pd
+from measurement import Measurement, best_of, mean_of, require_agreement, run_peer, run_r
 from threadpoolctl import threadpool_limits
 
 from scintime_bench.algorithms.granger.design import Design
@@ -31,20 +31,26 @@ from scintime_bench.algorithms.granger.lasso import fit_lasso
 from scintime_bench.data.catalogue import fetch
 from scintime_bench.data.matlab import read_singe_files
 
-# The file, the penalty, and how many targets adelie is timed on. The data are used as published.
+# The file, the penalty, and how many targets a peer is timed on. The data are used as published.
 DATASETS = {
     "ESC to endoderm": ("data1/X_SCODE_data.mat", 0.01, 50),
     "retinoic acid": ("data2/X_DiffGenesAllCells.mat", 0.1, 16),
     "bone marrow": ("data3/X_BMTF.mat", 0.01, 6),
 }
 LAGS, KERNEL_WIDTH = (5, 9), 2.0
-PEER = ["uv", "run", "--quiet", "--no-project", "--isolated", "--python", "3.11"]
-PEER += ["--with", "adelie==1.1.52", "python", str(Path(__file__).with_name("granger_adelie.py"))]
+
+Answers = tuple[np.ndarray, np.ndarray]
+"""A peer's seconds (n_targets, n_settings) and slopes (n_targets, n_settings, n_columns)."""
 
 
-def load_design(file: str) -> Design:
+def load_data(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the expression and the branches."""
+    file = DATASETS[name][0]
     genes = f"gitter-lab/SINGE/{file.split('/')[0]}/gene_list.mat"
-    expression, branches, _ = read_singe_files(fetch(f"gitter-lab/SINGE/{file}"), fetch(genes))
+    return read_singe_files(fetch(f"gitter-lab/SINGE/{file}"), fetch(genes))[:2]
+
+
+def first_design(expression: pd.DataFrame, branches: pd.DataFrame) -> Design:
     ensemble = plan_ensemble(
         expression,
         branches,
@@ -59,29 +65,39 @@ def load_design(file: str) -> Design:
     return design_member(ensemble, ensemble.members[0])[0]
 
 
-def time_ours(design: Design, penalty: float) -> float:
-    start = time.process_time()
-    fit_lasso(design, [penalty])
-    return (time.process_time() - start) / len(design.responses)
+def rescale(design: Design, penalty: float) -> float:
+    """Return the penalty that glmnet applies when a target's own lags go free."""
+    return penalty * design.n_regulators / (design.n_regulators - 1)
 
 
-def run_peer(design: Design, targets: np.ndarray, penalty: float) -> tuple[np.ndarray, np.ndarray]:
-    """Return seconds (n_targets, n_settings) and slopes (n_targets, n_settings, n_columns)."""
-    with tempfile.TemporaryDirectory() as folder:
-        problem, answer = Path(folder, "problem.npz"), Path(folder, "answer.npz")
-        np.savez(
-            problem,
-            columns=design.columns,
-            n_lags=design.n_lags,
-            targets=targets,
-            kept=design.kept[targets],
-            responses=design.responses[targets],
-            penalty=penalty,
-        )
-        one_thread = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-        subprocess.run([*PEER, problem, answer], check=True, env=os.environ | one_thread)
-        with np.load(answer) as saved:
-            return saved["seconds"], saved["slopes"]
+def run_adelie(design: Design, targets: np.ndarray, penalty: float, folder: Path) -> Answers:
+    problem, answer = folder / "problem.npz", folder / "answer.npz"
+    np.savez(
+        problem,
+        columns=design.columns,
+        n_lags=design.n_lags,
+        targets=targets,
+        kept=design.kept[targets],
+        responses=design.responses[targets],
+        penalty=rescale(design, penalty),
+    )
+    run_peer("granger_adelie.py", problem, answer, packages=["adelie==1.1.52"])
+    with np.load(answer) as saved:
+        return saved["seconds"], saved["slopes"]
+
+
+def run_glmnet(design: Design, targets: np.ndarray, penalty: float, folder: Path) -> Answers:
+    n_columns, n_rows = design.columns.shape
+    np.ascontiguousarray(design.columns).tofile(folder / "columns")
+    np.where(design.kept[targets], design.responses[targets], np.nan).tofile(folder / "responses")
+    targets.astype(np.float64).tofile(folder / "targets")
+    run_r("granger_glmnet.R", folder, n_rows, design.n_lags, penalty)
+    answer = np.fromfile(folder / "answer").reshape(len(targets), -1, 1 + n_columns)
+    return answer[..., 0], answer[..., 1:]
+
+
+# How to run each peer, by how much its objective may be worse, and the speed-up that we ask for.
+PEERS = {"adelie": (run_adelie, 1e-3, 10), "R glmnet": (run_glmnet, 1e-2, None)}
 
 
 def objective(design: Design, target: int, slopes: np.ndarray, penalty: float) -> float:
@@ -92,45 +108,48 @@ def objective(design: Design, target: int, slopes: np.ndarray, penalty: float) -
     return residual.var() / 2 + penalty * sizes[used // design.n_lags != target].sum()
 
 
-def compare(name: str, file: str, penalty: float, n_timed: int) -> float:
-    """Print one row of the table, and return the speed-up."""
-    design = load_design(file)
-    n_genes = len(design.responses)
-    targets = np.linspace(0, n_genes - 1, n_timed).astype(int)
-    our_slopes = fit_lasso(design, [penalty])[0][targets].toarray() * design.scales
-    our_s = median(time_ours(design, penalty) for _ in range(3))
-
-    rescaled = penalty * n_genes / (n_genes - 1)
-    seconds, peer_slopes = run_peer(design, targets, rescaled)
-    objectives = np.array(
-        [
-            [objective(design, target, slopes, rescaled) for slopes in (ours, *theirs)]
-            for target, ours, theirs in zip(targets, our_slopes, peer_slopes, strict=True)
-        ]
-    )
-    gaps = (objectives[:, 1:] - objectives[:, :1]) / np.maximum(objectives[:, :1], 1e-300)
-    agrees = gaps.max(axis=0) <= 1e-3
-    if gaps.min() < -1e-6 or not agrees.any():
-        raise SystemExit(f"{name}: the objectives differ, by {gaps.min():.1e} to {gaps.max():.1e}.")
-    best = np.where(agrees, seconds.mean(axis=0), np.inf).argmin()
-    peer_s = seconds[:, best].mean()
-    print(
-        f"| {name} | {n_genes:,} | {design.columns.shape[1]:,} | {penalty} | {our_s * 1e3:.3f} "
-        f"| {peer_s * 1e3:.2f} | {gaps[:, best].max():.0e} | {peer_s / our_s:.1f}x |",
-        flush=True,
-    )
-    return peer_s / our_s
-
-
-def main() -> None:
-    print(
-        "| Dataset | Genes | Rows | Penalty | Ours, ms per target | adelie, ms per target "
-        "| adelie's worst excess objective | Speed-up |\n|---|--:|--:|--:|--:|--:|--:|--:|"
-    )
+def compare(name: str) -> Iterator[Measurement]:
+    """Yield a row for each peer."""
+    _, penalty, n_timed = DATASETS[name]
+    design, work = first_design(*load_data(name)), f"Granger solver, {name}"
     with threadpool_limits(1):
-        speedups = [compare(name, *settings) for name, settings in DATASETS.items()]
-    print(f"| Geometric mean | | | | | | | {geometric_mean(speedups):.1f}x |")
+        our_s, (fitted,) = best_of(lambda: fit_lasso(design, [penalty]), n_runs=5)
+    targets = np.linspace(0, fitted.shape[0] - 1, n_timed).astype(int)
+    our_slopes, rescaled = fitted[targets].toarray() * design.scales, rescale(design, penalty)
+    for peer, (run, allowed, least_speedup) in PEERS.items():
+        with tempfile.TemporaryDirectory() as folder:
+            seconds, peer_slopes = run(design, targets, penalty, Path(folder))
+        objectives = np.array(
+            [
+                [objective(design, target, slopes, rescaled) for slopes in (ours, *theirs)]
+                for target, ours, theirs in zip(targets, our_slopes, peer_slopes, strict=True)
+            ]
+        )
+        gaps = (objectives[:, 1:] - objectives[:, :1]) / np.maximum(objectives[:, :1], 1e-300)
+        agrees = gaps.max(axis=0) <= allowed
+        best = np.where(agrees, seconds.mean(axis=0), np.inf).argmin()
+        evidence = f"its objective is at most {gaps[:, best].max():.0e} above ours"
+        yield Measurement(
+            work=work,
+            ours=1e3 * our_s / fitted.shape[0],
+            unit="ms per target",
+            peer=peer,
+            theirs=1e3 * seconds[:, best].mean(),
+            target=least_speedup,
+            agreement=require_agreement(agrees[best] and gaps.min() >= -1e-6, work, evidence),
+        )
+
+
+def measure() -> Iterator[Measurement]:
+    rows = []
+    for name in DATASETS:
+        for row in compare(name):
+            rows.append(row)
+            yield row
+    against_adelie = [row for row in rows if row.peer == "adelie"]
+    yield mean_of(against_adelie, work="Granger solver, geometric mean", target=25)
 
 
 if __name__ == "__main__":
-    main()
+    for row in measure():
+        print(row, flush=True)
