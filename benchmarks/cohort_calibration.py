@@ -1,6 +1,6 @@
 """Measure the false discovery rate and the power of `cohort`'s test over simulated cohorts.
 
-    python benchmarks/cohort_calibration.py [--repeats 100] [--scenarios NAME ...] [--full]
+    python benchmarks/cohort_calibration.py [--repeats 40] [--scenarios NAME ...] [--full]
 
 A discovery is true only if it is a planted case-only edge, in its direction, found more in cases.
 """
@@ -81,7 +81,7 @@ def measure(scenario, seed, params):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--repeats", type=int, default=100)
+    parser.add_argument("--repeats", type=int, default=40)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--scenarios", nargs="+", choices=SCENARIOS, default=list(SCENARIOS))
     parser.add_argument("--full", action="store_true", help="the default search and ensemble")

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+
+from scintime_bench.analysis.relation_model import fit_chances, sample_effects
 
 MIN_PER_GROUP = 3
 MIN_RELABELLINGS = 40
 """With fewer, no two-sided permutation p-value can reach 0.05."""
 _ENTRIES_AT_ONCE = 2**20
 _STEPS_PER_UNIT = 1000
+_SMALLEST_P = 1e-40
 
 
 def can_test(patients: Sequence[str], is_case: np.ndarray) -> bool:
@@ -39,61 +41,104 @@ def relabel(
 def compare_groups(
     present: np.ndarray, measured: np.ndarray, labels: np.ndarray, covariates: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the weaker of `score_test`'s results with the covariates and without them.
-
-    So they can explain a difference away, but never make one. Where they nearly tell the groups
-    apart, the test with them rests on a patient or two.
-    """
-    scores, p_values = score_test(present, measured, labels, covariates[:, :0])
-    if not covariates.size:
-        return scores, p_values
-    adjusted, adjusted_p_values = score_test(present, measured, labels, covariates)
-    agree = scores * adjusted > 0
-    weaker = np.where(adjusted_p_values > p_values, adjusted, scores)
-    return np.where(agree, weaker, 0), np.where(agree, np.maximum(p_values, adjusted_p_values), 1)
-
-
-def score_test(
-    present: np.ndarray, measured: np.ndarray, labels: np.ndarray, covariates: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
     """Return each relation's score, positive if cases have it more, and its two-sided p-value.
 
     `present` and `measured` are (n_relations, n_samples), `labels` are `relabel`'s, and
-    `covariates` are (n_samples, n_covariates). Over the samples that measured a relation, the null
-    model is logit P(present) = a + logit(the sample's share of all the relations). The score is the
-    correlation of its residuals with the labels, given the covariates, times the root of the
-    degrees of freedom. All relations' relabelled scores form one null, so that a p-value can be
-    far smaller than 1 / n_permutations, as an FDR over thousands of relations needs.
+    `covariates` are (n_samples, n_covariates). The p-value is the larger of two, as each test errs
+    where the other holds. Permuting errs when the groups' edge counts or covariates lie far apart,
+    since patients are then not exchangeable. The exact test errs when the covariates' effect is
+    larger than its shrunken slopes allow, or when patients differ more than its model says.
     """
-    shares = (present.sum(axis=0) + 0.5) / (measured.sum(axis=0) + 1)
-    offsets = np.log(shares / (1 - shares))
-    design = np.column_stack([np.ones(len(offsets)), covariates - covariates.mean(axis=0)])
-    n_steps = math.ceil(_STEPS_PER_UNIT * math.sqrt(len(offsets))) + 1
-    scores, null = np.empty(len(present)), np.zeros(n_steps, dtype=np.int64)
-    n_at_once = max(1, _ENTRIES_AT_ONCE // len(labels))
-    for start in range(0, len(present), n_at_once):
-        block = slice(start, start + n_at_once)
-        residuals = _residuals(present[block], measured[block], offsets)
-        relabelled = _scores(residuals, measured[block], design, labels.T.astype(np.float64))
+    spreads = np.where(np.ptp(covariates, axis=0) > 1e-9, covariates.std(axis=0), np.inf)
+    scaled = (covariates - covariates.mean(axis=0)) / spreads
+    design = np.column_stack([np.ones(len(scaled)), scaled])
+    effects = sample_effects(present, measured)
+    scores, permuted = score_test(present, measured, labels, effects, design)
+    excesses, exact = exact_test(present, measured, labels[0], effects, design)
+    return scores, np.where(scores * excesses > 0, np.maximum(permuted, exact), 1.0)
+
+
+def score_test(
+    present: np.ndarray,
+    measured: np.ndarray,
+    labels: np.ndarray,
+    effects: np.ndarray,
+    design: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return scores, and p-values from the relabellings.
+
+    A score is the correlation of the labels with what the samples' effects leave unexplained,
+    given the covariates, times the root of the degrees of freedom.
+    """
+    scores = np.empty(len(present))
+    null = np.zeros(_steps(np.sqrt(len(design))) + 2)
+    for block in _blocks(len(present), len(labels)):
+        has, saw = present[block], measured[block]
+        residuals = has - fit_chances(has, saw, effects, design[:, :1])
+        relabelled = _scores(residuals, saw, design, labels.T.astype(np.float64))
         scores[block] = relabelled[:, 0]
-        null += np.bincount(_steps(relabelled).ravel(), minlength=n_steps)
-    n_as_large = np.cumsum(null[::-1])[::-1]
-    return scores, n_as_large[_steps(scores)] / max(null.sum(), 1)
+        null += np.bincount(_steps(relabelled).ravel(), minlength=len(null))
+    return scores, _pooled(scores, null)
 
 
-def _steps(scores: np.ndarray) -> np.ndarray:
+def exact_test(
+    present: np.ndarray,
+    measured: np.ndarray,
+    is_case: np.ndarray,
+    effects: np.ndarray,
+    design: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return how many more cases than expected have each relation, and p-values.
+
+    This is Fisher's exact test, where each sample has its own fitted odds.
+    """
+    excesses, surprises = np.empty((2, len(present)))
+    null = np.zeros(_steps(np.log(_SMALLEST_P)) + 2)
+    for block in _blocks(len(present), len(design)):
+        has = present[block]
+        chances = fit_chances(has, measured[block], effects, design)
+        cases, controls = (_count_chances(chances[:, own]) for own in (is_case, ~is_case))
+        rest = has.sum(axis=1, keepdims=True) - np.arange(cases.shape[1])
+        possible = rest.clip(0, controls.shape[1] - 1)
+        masses = cases * np.take_along_axis(controls, possible, axis=1) * (rest == possible)
+        masses /= masses.sum(axis=1, keepdims=True)
+        tails = np.minimum(masses.cumsum(axis=1), masses[:, ::-1].cumsum(axis=1)[:, ::-1])
+        logs, n_cases = np.log(np.clip(2 * tails, _SMALLEST_P, 1)), has[:, is_case].sum(axis=1)
+        excesses[block] = n_cases - masses @ np.arange(masses.shape[1])
+        surprises[block] = logs[np.arange(len(logs)), n_cases]
+        null += np.bincount(_steps(logs).ravel(), masses.ravel(), len(null))
+    return excesses, _pooled(surprises, null)
+
+
+def _count_chances(chances: np.ndarray) -> np.ndarray:
+    """Return, for each relation, the chance that 0, 1, ... of these samples have it."""
+    counts = np.zeros((len(chances), chances.shape[1] + 1))
+    counts[:, 0] = 1
+    for chance in chances.T[:, :, np.newaxis]:
+        moved = counts * chance
+        counts -= moved
+        counts[:, 1:] += moved[:, :-1]
+    return counts
+
+
+def _blocks(n_relations: int, width: int) -> list[slice]:
+    n_at_once = max(1, _ENTRIES_AT_ONCE // width)
+    return [slice(start, start + n_at_once) for start in range(0, n_relations, n_at_once)]
+
+
+def _steps(statistics: np.ndarray) -> np.ndarray:
     """Round magnitudes, so that the null is a histogram whatever the number of relations."""
-    return np.rint(np.abs(scores) * _STEPS_PER_UNIT).astype(np.intp)
+    return np.rint(np.abs(statistics) * _STEPS_PER_UNIT).astype(np.intp)
 
 
-def _residuals(present: np.ndarray, measured: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """Fit each relation's intercept by bisection, which cannot overshoot as Newton's steps can."""
-    intercepts = np.zeros((len(present), 1))
-    for step in 16 * 0.5 ** np.arange(30):
-        residuals = (present - expit(intercepts + offsets)) * measured
-        intercepts += step * np.sign(residuals.sum(axis=1, keepdims=True))
-    varies = present.any(axis=1) & (measured & ~present).any(axis=1)
-    return residuals * varies[:, np.newaxis]
+def _pooled(statistics: np.ndarray, null: np.ndarray) -> np.ndarray:
+    """Return the share of all the relations' null statistics that are as large as each.
+
+    So a p-value can be far below 1 / n_permutations, and a relation too rare to reach a level
+    costs nothing in the FDR at that level.
+    """
+    as_large = np.cumsum(null[::-1])[::-1]
+    return as_large[_steps(statistics)] / max(as_large[0], 1e-300)
 
 
 def _scores(

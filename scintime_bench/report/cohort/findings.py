@@ -24,7 +24,7 @@ def findings(tables: CohortTables) -> list[str]:
         f"The consensus has {counted(len(consensus), 'relation')} "
         f"in {counted(len(tables.summary), 'cell type')}.",
     ]
-    if tables.summary["n_controls"].any():
+    if consensus["case_only"].any():
         sentences.append(
             f"Of these, {consensus['case_only'].sum():,} are in no control, which can be chance."
         )

@@ -46,10 +46,11 @@ TABLES = {
     "skipped": ("Skipped subsets", "They count in no threshold and no test."),
     "subsets": (
         "Subsets",
-        "The marker level is the mean of the cells' summed marker genes. The modes are of the "
-        "subset's penalty search.",
+        "The marker level is the mean of the cells' summed marker genes. The CSV file adds the "
+        "modes of each penalty search.",
     ),
 }
+CSV_ONLY = {"consensus": ["cases"], "subsets": ["best_mode", "one_se_mode"]}
 
 
 def cohort_page(tables: CohortTables, *, draw: bool = True) -> Page:
@@ -79,7 +80,7 @@ def _groups(tables: CohortTables, stems: Mapping[str, str], draw: bool) -> Items
     yield (
         "Within a cell type, groups are compared on the lag settings that every subset can fit. A "
         "patient counts only where both genes were measured. The test allows for each subset's "
-        f"number of relations{given}. Its p-values come from "
+        f"number of relations{given}. A p-value is the larger of an exact test's and that of "
         f"{tables.settings.n_permutations:,} permutations of the patients."
     )
     yield comparison_figure(tables.comparison, fdr=tables.settings.fdr) if draw else None
@@ -158,7 +159,7 @@ def _subsets(tables: CohortTables, stems: Mapping[str, str], draw: bool) -> Item
 
 def _table(stem: str, data: pd.DataFrame) -> Table:
     title, caption = TABLES[stem]
-    shown = [name for name in data.columns if name != "cases"]
+    shown = [name for name in data.columns if name not in CSV_ONLY.get(stem, ())]
     return frame_table(
         data, stem=stem, title=title, caption=caption, max_lines=N_SHOWN, shown=shown
     )

@@ -1,7 +1,7 @@
 """Draw a directed network."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 import networkx as nx
 import numpy as np
@@ -55,9 +55,11 @@ def graph_figure(
 def draw_graph(axes: Axes, edges: pd.DataFrame, *, signed: bool, marked: Collection[str]) -> None:
     """Draw every line of a `regulator, target, weight` table."""
     pairs = list(zip(edges["regulator"], edges["target"], strict=True))
-    places = _lay_out(pairs)
+    labels = short_labels(sorted({gene for pair in pairs for gene in pair}), width=14)
+    inches = 0.85 * np.array([1, 0.85]) * axes.figure.bbox.width / axes.figure.dpi
+    places = _lay_out(pairs, {gene: _size_in(text) / inches for gene, text in labels.items()})
     boxes = {}
-    for gene, label in short_labels(places, width=14).items():
+    for gene, label in labels.items():
         fill = MARKED_NODE if gene in marked else NODE
         box = {"boxstyle": "round,pad=0.25", "facecolor": fill, "edgecolor": GREY, "linewidth": 0.4}
         # Arrows end at the boxes, whose extent is known only once they have been drawn. So each
@@ -92,7 +94,15 @@ def draw_graph(axes: Axes, edges: pd.DataFrame, *, signed: bool, marked: Collect
     axes.set_axis_off()
 
 
-def _lay_out(pairs: Iterable[tuple[str, str]]) -> dict[str, tuple[float, float]]:
+def _size_in(label: str) -> np.ndarray:
+    """Estimate the width and height of a label's box, with room for an arrow's head."""
+    lines = label.split("\n")
+    return np.array([0.17 + 0.058 * max(map(len, lines)), 0.15 + 0.1 * len(lines)])
+
+
+def _lay_out(
+    pairs: Iterable[tuple[str, str]], sizes: Mapping[str, np.ndarray]
+) -> dict[str, tuple[float, float]]:
     """Place genes in the unit square, near their neighbours and clear of each other's labels."""
     graph = nx.Graph(sorted(pairs))
     lengths = dict(nx.all_pairs_shortest_path_length(graph))
@@ -103,10 +113,12 @@ def _lay_out(pairs: Iterable[tuple[str, str]]) -> dict[str, tuple[float, float]]
     start = nx.spring_layout(graph, seed=0)
     points = np.array(list(nx.kamada_kawai_layout(graph, dist=distances, pos=start).values()))
     points = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
-    room = np.array([0.85, 0.6]) / math.sqrt(len(points) + 4)
-    for _ in range(100):
+    halves = np.array([sizes[gene] for gene in graph]) / 2
+    least = np.array([0.85, 0.6]) / math.sqrt(len(points) + 4)
+    room = np.maximum(halves[:, np.newaxis] + halves, least)
+    for _ in range(200):
         offsets = (points[:, np.newaxis] - points) / room
-        gaps = np.maximum(np.linalg.norm(offsets, axis=2, keepdims=True), 1e-9)
+        gaps = np.maximum(np.linalg.norm(offsets, 4, axis=2, keepdims=True), 1e-9)
         pushes = offsets / gaps * np.maximum(1 - gaps, 0)
-        points = np.clip(points + 0.3 * room * pushes.sum(axis=1), 0, 1)
+        points = np.clip(points + 0.3 * (room * pushes).sum(axis=1), 0, 1)
     return {gene: (float(x), float(y)) for gene, (x, y) in zip(graph, points, strict=True)}
