@@ -1,5 +1,7 @@
 """The entry point. Exit codes: 0; 1 for a failed job; 2 for bad input."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -10,6 +12,9 @@ from scintime_bench.core.errors import InputError, MethodError
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit code."""
+    if argv is None:
+        # Collecting the libraries' objects at exit would be a fifth of a short verb's time.
+        atexit.register(gc.freeze)
     try:
         arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
         # Imported after parsing, so that `--help` answers at once.
