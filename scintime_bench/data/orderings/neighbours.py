@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.errors import UnsuitableDataError, require
@@ -56,16 +55,14 @@ def connectivities(
 ) -> sparse.csr_array:
     """Return A + A^T - A A^T elementwise, where A holds each point's `memberships`.
 
-    The search is exact. As in UMAP, `n_neighbours` counts the point itself.
+    As in UMAP, `n_neighbours` counts the point itself.
     """
-    from sklearn.neighbors import NearestNeighbors
     from sklearn.preprocessing import normalize
 
-    search = NearestNeighbors(n_neighbors=n_neighbours - 1)
-    search.fit(normalize(points) if metric == "cosine" else points)
-    # The import may have loaded a pool of threads, whose number could decide between ties.
-    with threadpool_limits(1):
-        distances, nearest = search.kneighbors()
+    from scintime_bench.data.orderings.nearest import nearest_neighbours
+
+    searched = normalize(points) if metric == "cosine" else points
+    distances, nearest = nearest_neighbours(searched, n_neighbours - 1)
     # Between unit vectors, the cosine distance is half the squared Euclidean one.
     weights = memberships(distances**2 / 2 if metric == "cosine" else distances)
     starts = np.arange(0, weights.size + 1, weights.shape[1])
