@@ -83,8 +83,7 @@ def _joint_counts(target_bins: np.ndarray, target: int, index: _BinIndex) -> np.
     # Taking the cells bin by bin keeps one row of counts in the processor's cache.
     cells = np.argsort(target_bins)
     _count_listed(cells[target_bins[cells] != fullest], target_bins, index, counts)
-    listed = np.add.reduceat(counts, index.gene_starts[:-1], axis=1, dtype=np.int32)
-    counts[:, index.fullest] = index.sizes[first:last, np.newaxis] - listed
+    _count_fullest(index.sizes[first:last], index, counts)
     counts[fullest] = 0
     counts[fullest] = index.sizes - counts.sum(axis=0, dtype=np.int32)
     return counts
@@ -98,6 +97,16 @@ def _count_listed(
         row = counts[target_bins[cell]]
         for entry in index.entries[index.cell_starts[cell] : index.cell_starts[cell + 1]]:
             row[entry] += 1
+
+
+@numba.njit(nogil=True, cache=True)
+def _count_fullest(target_sizes: np.ndarray, index: _BinIndex, counts: np.ndarray) -> None:
+    for target_bin, size in enumerate(target_sizes):
+        for gene, fullest in enumerate(index.fullest):
+            unlisted = size
+            for source_bin in range(index.gene_starts[gene], index.gene_starts[gene + 1]):
+                unlisted -= counts[target_bin, source_bin]
+            counts[target_bin, fullest] = unlisted
 
 
 @numba.njit(nogil=True, cache=True)

@@ -28,7 +28,9 @@ def stability_metrics(first: Aligned, second: Aligned, *, n_top: int) -> dict[st
         numbers = np.random.default_rng(0).choice(candidates.n_pairs, MAX_RANKED, replace=False)
         pairs, n_pairs = candidates.pairs_at(np.sort(numbers)), MAX_RANKED
     else:
-        pairs = np.union1d(first.predicted_pairs(), second.predicted_pairs())
+        # NumPy's union hashes, which is many times slower than sorting.
+        pairs = np.sort(np.append(first.predicted_pairs(), second.predicted_pairs()))
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
         n_pairs = candidates.n_pairs
     return {
         "stability_jaccard": _jaccard(first_top, second_top),
