@@ -2,11 +2,11 @@
 
 Usage: uv run python benchmarks/trees.py
 
-All clocks count CPU time, once compiled. The data are used as published, except in the one row
-that normalises the counts, as a benchmark run does.
+All clocks count CPU time, once compiled. The data are used as published, except in the rows that
+normalise the counts, as a benchmark run does.
 
-- GENIE3 has every gene as a regulator. Both sides grow 100 trees for a few evenly spaced targets,
-  and the time is given per tree. Ours includes those targets' share of ranking the regulators.
+- GENIE3 has every gene as a regulator. Both sides grow 1,000 trees for a few evenly spaced targets.
+  Ours includes those targets' share of ranking the regulators.
 - rustscenic cannot fit only some targets, so GRNBoost2 infers the whole network of up to 200 evenly
   spaced genes. arboreto fits a few of those targets.
 
@@ -15,16 +15,15 @@ may fall short of arboreto's agreement with itself by at most 0.05.
 """
 
 import itertools
-import os
-import subprocess
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from statistics import geometric_mean, mean, median
+from statistics import mean, median
 
 import numpy as np
 import pandas as pd
+from measurement import Measurement, best_of, mean_of, require_agreement, run_peer
 from threadpoolctl import threadpool_limits
 
 from scintime_bench.algorithms.trees.importances import tree_importances
@@ -37,12 +36,11 @@ SINGE_FILES = {
     "retinoic acid": "data2/X_DiffGenesAllCells.mat",
     "bone marrow": "data3/X_BMTF.mat",
 }
-BEELINE_FILE = "Murali-group/Beeline/inputs/Synthetic/dyn-LL/dyn-LL_2000_0/ExpressionData.csv"
-N_FOREST_TREES, N_FOREST_TARGETS = 100, 3
+NORMALISED = "retinoic acid, normalised"
+N_TREES = 1000
+N_FOREST_TARGETS = {"ESC to endoderm": 4, "retinoic acid": 2, "bone marrow": 2, NORMALISED: 1}
 N_BOOSTED_GENES, N_BOOSTED_TARGETS = 200, 12
 TOLERANCE = 0.05
-PEER = ["uv", "run", "--quiet", "--no-project", "--isolated", "--with", "rustscenic==0.5.1"]
-PEER += ["python", str(Path(__file__).with_name("trees_rustscenic.py"))]
 
 
 def load_datasets() -> dict[str, pd.DataFrame]:
@@ -52,8 +50,7 @@ def load_datasets() -> dict[str, pd.DataFrame]:
         datasets[name] = read_singe_files(fetch(f"gitter-lab/SINGE/{file}"), fetch(genes))[0]
     counts = datasets["retinoic acid"]
     sizes = counts.sum(axis=1)
-    datasets["retinoic acid, normalised"] = np.log1p(counts.div(sizes / sizes.median(), axis=0))
-    datasets["BEELINE, long linear"] = pd.read_csv(fetch(BEELINE_FILE), index_col=0).T
+    datasets[NORMALISED] = np.log1p(counts.div(sizes / sizes.median(), axis=0))
     return datasets
 
 
@@ -68,7 +65,7 @@ def run_seeds(
     settings = {"ensemble": ensemble, "engine": engine}
     tree_importances(expression, targets.iloc[:, :1], **settings, n_trees=1, seed=0)
     seconds, answers = [], []
-    for seed in range(3 if engine == "numba" else 2):
+    for seed in range(2):
         start = time.process_time()
         network = tree_importances(expression, targets, **settings, n_trees=n_trees, seed=seed)
         seconds.append(time.process_time() - start)
@@ -80,8 +77,7 @@ def run_rustscenic(expression: pd.DataFrame) -> tuple[float, np.ndarray]:
     with tempfile.TemporaryDirectory() as folder:
         problem, answer = Path(folder, "expression.npy"), Path(folder, "answer.npz")
         np.save(problem, expression.to_numpy(np.float32))
-        one_thread = {"RAYON_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        subprocess.run([*PEER, problem, answer], check=True, env=os.environ | one_thread)
+        run_peer("trees_rustscenic.py", problem, answer, packages=["rustscenic==0.5.1"])
         with np.load(answer) as saved:
             return float(saved["seconds"]), saved["weights"]
 
@@ -90,72 +86,63 @@ def correlation(pairs: Iterable[tuple[np.ndarray, np.ndarray]]) -> float:
     return mean(np.corrcoef(one.ravel(), other.ravel())[0, 1] for one, other in pairs)
 
 
-def check_agreement(name: str, ours: list[np.ndarray], reference: list[np.ndarray]) -> str:
-    """Return two cells of the table: our agreement with arboreto, and its own."""
+def check_agreement(work: str, ours: list[np.ndarray], reference: list[np.ndarray]) -> str:
     found = correlation(itertools.product(ours, reference))
     expected = correlation(itertools.combinations(reference, 2))
-    if not found >= expected - TOLERANCE:
-        raise SystemExit(
-            f"{name}: we agree at {found:.3f}, and arboreto's seeds at {expected:.3f}."
-        )
-    return f"{found:.3f} | {expected:.3f}"
+    evidence = f"r = {found:.3f} with arboreto; {expected:.3f} between its seeds"
+    return require_agreement(found >= expected - TOLERANCE, work, evidence)
 
 
-def compare_forests(name: str, expression: pd.DataFrame) -> float:
-    """Print one row of the table, and return the speed-up."""
-    n_cells, n_genes = expression.shape
-    targets = expression.iloc[:, spaced(n_genes, N_FOREST_TARGETS)]
-    our_s, ours = run_seeds(expression, targets, "RF", "numba", N_FOREST_TREES)
-    peer_s, reference = run_seeds(expression, targets, "RF", "arboreto", N_FOREST_TREES)
+def compare_forests(name: str, expression: pd.DataFrame) -> Measurement:
+    n_genes, n_targets = expression.shape[1], N_FOREST_TARGETS[name]
+    targets = expression.iloc[:, spaced(n_genes, n_targets)]
+    our_s, ours = run_seeds(expression, targets, "RF", "numba", N_TREES)
+    peer_s, reference = run_seeds(expression, targets, "RF", "arboreto", N_TREES)
     # A whole network ranks the regulators once for all its targets.
-    start = time.process_time()
-    rank_regulators(expression.to_numpy())
-    our_s -= (time.process_time() - start) * (1 - N_FOREST_TARGETS / n_genes)
-    to_ms = 1e3 / (N_FOREST_TREES * N_FOREST_TARGETS)
-    print(
-        f"| {name} | {n_genes:,} | {n_cells:,} | {our_s * to_ms:.3f} | {peer_s * to_ms:.2f} "
-        f"| {check_agreement(name, ours, reference)} | {peer_s / our_s:.1f}x |",
-        flush=True,
+    our_s -= best_of(lambda: rank_regulators(expression.to_numpy()))[0] * (1 - n_targets / n_genes)
+    return Measurement(
+        work=f"GENIE3, {N_TREES:,} trees: {name}",
+        ours=our_s / n_targets,
+        unit="s per target",
+        peer="arboreto",
+        theirs=peer_s / n_targets,
+        target=5,
+        agreement=check_agreement(f"GENIE3 on {name}", ours, reference),
     )
-    return peer_s / our_s
 
 
-def compare_boosting(name: str, expression: pd.DataFrame) -> None:
-    """Print one row of the table."""
+def compare_boosting(name: str, expression: pd.DataFrame) -> Measurement:
     expression = expression.iloc[:, spaced(expression.shape[1], N_BOOSTED_GENES)]
     n_genes = expression.shape[1]
     some = spaced(n_genes, N_BOOSTED_TARGETS)
     our_s, ours = run_seeds(expression, expression, "GBM", "numba", 5000)
-    arboreto_s, reference = run_seeds(expression, expression.iloc[:, some], "GBM", "arboreto", 5000)
+    _, reference = run_seeds(expression, expression.iloc[:, some], "GBM", "arboreto", 5000)
     peer_s, theirs = run_rustscenic(expression)
-    print(
-        f"| {name} | {n_genes} | {our_s / n_genes * 1e3:.2f} | {peer_s / n_genes * 1e3:.2f} "
-        f"| {arboreto_s / len(some) * 1e3:.0f} "
-        f"| {check_agreement(name, [weights[:, some] for weights in ours], reference)} "
-        f"| {correlation(itertools.product([theirs[:, some]], reference)):.3f} "
-        f"| {peer_s / our_s:.1f}x |",
-        flush=True,
+    agreement = check_agreement(f"GRNBoost2 on {name}", [one[:, some] for one in ours], reference)
+    peer_agreement = correlation(itertools.product([theirs[:, some]], reference))
+    return Measurement(
+        work=f"GRNBoost2, {n_genes} genes: {name}",
+        ours=1e3 * our_s / n_genes,
+        unit="ms per target",
+        peer="rustscenic",
+        theirs=1e3 * peer_s / n_genes,
+        target=2,
+        agreement=f"{agreement}; rustscenic {peer_agreement:.3f}",
     )
 
 
-def main() -> None:
-    datasets = load_datasets()
+def measure() -> Iterator[Measurement]:
+    datasets, forests = load_datasets(), []
     with threadpool_limits(1):
-        print(
-            "| GENIE3 | Genes | Cells | Ours, ms per tree | arboreto, ms per tree | Our agreement "
-            "| arboreto's own | Speed-up |\n|---|--:|--:|--:|--:|--:|--:|--:|"
-        )
-        speedups = {name: compare_forests(name, data) for name, data in datasets.items()}
-        overall = geometric_mean(speedups[name] for name in SINGE_FILES)
-        print(f"| Geometric mean of the first three | | | | | | | {overall:.1f}x |\n")
-        print(
-            "| GRNBoost2 | Genes | Ours, ms per target | rustscenic | arboreto | Our agreement "
-            "| arboreto's own | rustscenic's | Speed-up on rustscenic |\n"
-            "|---|--:|--:|--:|--:|--:|--:|--:|--:|"
-        )
-        for name, data in datasets.items():
-            compare_boosting(name, data)
+        for name in SINGE_FILES:
+            forests.append(compare_forests(name, datasets[name]))
+            yield forests[-1]
+        yield mean_of(forests, work="GENIE3: geometric mean of those three", target=8)
+        yield compare_forests(NORMALISED, datasets[NORMALISED])
+        for name, expression in datasets.items():
+            yield compare_boosting(name, expression)
 
 
 if __name__ == "__main__":
-    main()
+    for row in measure():
+        print(row, flush=True)
