@@ -212,7 +212,10 @@ def _as_branches(value: Any, cells: pd.Index, metadata: pd.DataFrame, source: st
     try:
         branches = joined.astype(np.float64)
     except (TypeError, ValueError) as error:
-        raise InputError(f"{source}: pseudotime must be numbers ({error}).") from error
+        raise InputError(
+            f"{source}: pseudotime must be numbers, but {quote_some(names)} holds other values. "
+            "For labels such as 'day 2', use pseudotime=time_points pseudotime.column=NAME."
+        ) from error
     branches = branches.where(np.isfinite(branches))
     is_on = branches.notna()
     require(is_on.any(axis=None), f"{source}: no cell has a finite pseudotime. Check its values.")
