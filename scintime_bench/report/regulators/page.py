@@ -95,7 +95,10 @@ def _ranking(
     findings: RegulatorFindings, settings: RegulatorSettings, draw: Callable[..., Any]
 ) -> Section:
     genes = findings.tables["genes"]
-    caption = "A high rank says that a gene's edges change, and not that it drives the change."
+    caption = (
+        "A high rank says that a gene's edges change, and not that it drives the change: on "
+        "simulations, planted master regulators rank little better than chance."
+    )
     if "top_share" in genes:
         caption += (
             f" top_share is the share of {settings.n_seeds} seeds that put it in the top "

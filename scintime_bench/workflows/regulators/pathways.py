@@ -38,8 +38,8 @@ def find_pathways(
     members = restrict(gene_sets, tested["gene"], min_size=settings.min_set_size, max_size=largest)
     if not members:
         caveat = (
-            f"None of the {len(gene_sets):,} gene sets has {settings.min_set_size} to "
-            f"{settings.max_set_size} of the tested genes. Change min_set_size or max_set_size."
+            f"No gene set has {settings.min_set_size} to {largest} of the {len(tested):,} ranked "
+            "genes, so none was tested. Change min_set_size or max_set_size."
         )
         return Pathways(caveats=[caveat])
     logger.info("Testing %d of %d gene sets.", len(members), len(gene_sets))
