@@ -32,11 +32,11 @@ def run_here(jobs):
         yield Outcome("done", network=_NETWORKS[job.key])
 
 
-def analyse(dataset, *, run=run_here, params=None, gene_sets=None, **settings):
+def analyse(dataset, *, run=run_here, params=None, gene_sets=None, ordering=None, **settings):
     return analyse_cohort(
         sort_by_name(dataset),
         with_params(_onidsc(), **params or {}),
-        Choice("markers", markers),
+        ordering or Choice("markers", markers),
         CohortSettings(**settings),
         run,
         gene_sets=gene_sets,

@@ -26,7 +26,7 @@ def findings(tables: CohortTables) -> list[str]:
     ]
     if consensus["case_only"].any():
         sentences.append(
-            f"Of these, {consensus['case_only'].sum():,} are in no control, which can be chance."
+            f"No control has {consensus['case_only'].sum():,} of them, which can be chance."
         )
     return sentences
 

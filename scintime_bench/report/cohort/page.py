@@ -66,7 +66,9 @@ def cohort_page(tables: CohortTables, *, draw: bool = True) -> Page:
         ]
     patients = counted(tables.subsets["patient"].nunique(), "patient")
     subtitle = f"ONIDsc networks of {patients}, by cell type."
-    return Page(f"Cohort {tables.name}", subtitle, sections, findings(tables), caveats(tables))
+    return Page(
+        f"Patient networks in {tables.name}", subtitle, sections, findings(tables), caveats(tables)
+    )
 
 
 Items = Iterator[str | Table | Picture | Download | None]

@@ -97,6 +97,8 @@ def analyse_cohort(
     """Analyse a dataset that is sorted by name, holding one cell type's relations at a time."""
     samples = find_samples(dataset, settings)
     types = find_cell_types(dataset, settings, encoding=encoding)
+    if dataset.has_negative_values:
+        logger.warning("%s is scaled, so rare genes cannot be left out. Give counts.", dataset.name)
     if gene_sets is not None:
         gene_sets = restrict(gene_sets, dataset.genes)
     splitter = Splitter(dataset, ordering, settings)

@@ -1,5 +1,6 @@
 """Split a cohort by patient and cell type, and order each subset's cells."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,6 +20,8 @@ from scintime_bench.data.selection.statistics import normalized_dispersions
 from scintime_bench.workflows.cohort.labels import CellType, Sample
 from scintime_bench.workflows.cohort.settings import INTERFERON_GENES, CohortSettings
 from scintime_bench.workflows.rows import Choice
+
+logger = logging.getLogger(__name__)
 
 MAX_DRAWN_CELLS = 300
 Lags = tuple[tuple[float, int], ...]
@@ -60,6 +63,9 @@ class Splitter:
             f"{self.cohort.name!r}, whose genes look like {genes[0]!r}. "
             "Name others with 'dataset.markers=[A,B]'.",
         )
+        if self.cohort.markers and (positions < 0).any():
+            absent = quote_some(np.array(wanted, dtype=object)[positions < 0])
+            logger.warning("These markers are not in %s: %s.", self.cohort.name, absent)
         return tuple(genes[np.unique(positions[positions >= 0])])
 
     @cached_property
@@ -68,7 +74,10 @@ class Splitter:
 
     def data(self, rows: np.ndarray, columns: np.ndarray) -> Dataset:
         """Return these cells and genes, with counts scaled to the cohort's median, and logged."""
-        part = replace(subset(self.cohort, rows, columns), markers=self.markers)
+        part = subset(self.cohort, rows, columns)
+        # Other orderings would take the interferon genes to mark the start.
+        if self.ordering.name == "markers":
+            part = replace(part, markers=self.markers)
         if self._size_factors is None or part.normalize is not True:
             return part
         scaled = sparse.diags_array(1 / self._size_factors[rows]) @ part.expression
@@ -121,6 +130,9 @@ class Splitter:
         levels = marker_sum(whole, self.markers) if self.markers else np.zeros(1)
         if self.ordering.name == "markers" and not levels.any():
             raise UnsuitableDataError("No cell expresses a gene that orders the cells.")
+        has_times = self.cohort.pseudotime is not None
+        if self.ordering.name == "given" and has_times and whole.pseudotime is None:
+            raise UnsuitableDataError("None of its cells has a pseudotime.")
         pseudotime = self.ordering.make(whole)
         depths = (raw != 0).sum(axis=1) if self._size_factors is None else self._size_factors[rows]
         fitting = _fitting_lags(pseudotime, lags)

@@ -13,6 +13,7 @@ import scintime_bench as sb
 from scintime_bench.core.method import Outcome
 from scintime_bench.data.simulate_cohort import ORDER_GENES
 from scintime_bench.report.cohort.findings import caveats
+from scintime_bench.workflows.rows import Choice
 
 
 @pytest.fixture(scope="module")
@@ -225,6 +226,17 @@ def test_marker_rules_and_sparse_storage_give_the_same_consensus(small):
     assert found.summary["cell_type"].tolist() == ["CD4 T", "Monocytes"]
     assert "lack its markers" in found.skipped.query("cell_type == 'Memory B'")["reason"].iloc[0]
     pd.testing.assert_frame_equal(found.consensus, expected.consensus)
+
+
+def test_another_ordering_is_not_rooted_in_the_interferon_genes(small):
+    def given(dataset):
+        assert not dataset.markers
+        return dataset.pseudotime
+
+    times = frame_of(small)[["ISG15"]].where(small.metadata["patient"] != "patient_1")
+    dataset = replace(small, pseudotime=times)
+    found = analyse(dataset, ordering=Choice("given", given), cell_types=["CD4 T"])
+    assert found.skipped["reason"].tolist() == ["None of its cells has a pseudotime."]
 
 
 def test_a_third_group_is_named_or_left_out(small, caplog):
