@@ -41,7 +41,7 @@ def fixed_threshold(threshold: float, n_patients: int) -> int:
     return int(threshold) if threshold >= 1 else max(1, math.ceil(threshold * n_patients - 1e-9))
 
 
-def variable_threshold(counts: sparse.csr_array, gene_range: Sequence[int]) -> int:
+def variable_threshold(counts: sparse.csr_array, gene_range: tuple[int, int]) -> int:
     """Return the highest threshold of those that leave a number of genes nearest to the range.
 
     One patient is no consensus, so it is at least 2.

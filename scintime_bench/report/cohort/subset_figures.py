@@ -8,7 +8,7 @@ import pandas as pd
 
 from scintime_bench.report.figures.canvas import FAINT, INK, WIDTH_IN, Picture, finish, new_figure
 from scintime_bench.report.figures.looks import OKABE_ITO, set_title, short_label
-from scintime_bench.report.figures.penalty import _all_curves, _histogram, _one_curve
+from scintime_bench.report.figures.penalty import draw_all_curves, draw_histogram, draw_one_curve
 from scintime_bench.workflows.cohort.jobs import SharedPenalty
 from scintime_bench.workflows.cohort.subsets import MAX_DRAWN_CELLS, Subset
 
@@ -45,15 +45,15 @@ def search_figure(search: SharedPenalty) -> Picture:
     figure, colour = new_figure(4.3), OKABE_ITO[0]
     (best, one_se), (every, single) = figure.subplots(2, 2)
     modes = pd.DataFrame(search.modes.values())
-    _histogram(best, modes[0], colour, mode=search.best_mode)
-    _histogram(one_se, modes[1], colour, mode=search.one_se_mode)
+    draw_histogram(best, modes[0], colour, mode=search.best_mode)
+    draw_histogram(one_se, modes[1], colour, mode=search.one_se_mode)
     best.set(xlabel="Penalty of least error", ylabel="Subsets")
     one_se.set(xlabel="Largest penalty within one standard error", ylabel="Subsets")
     curves = search.curves
     drawn = search.genes[search.genes["gene"].isin(curves["gene"])]
     typical = drawn.sort_values("best_penalty").iloc[len(drawn) // 2]
-    _all_curves(every, curves, colour)
-    _one_curve(single, curves[curves["gene"] == typical["gene"]], typical, colour)
+    draw_all_curves(every, curves, colour)
+    draw_one_curve(single, curves[curves["gene"] == typical["gene"]], typical, colour)
     for axes in (every, single):
         axes.set(xscale="log", xlabel="Penalty")
         axes.xaxis.set_major_formatter("{x:g}")

@@ -40,13 +40,15 @@ def penalty_figure(
     title = f"{row['method']} on {row['dataset']}, seed {row['seed']}"
     set_title(figure, title)
     (best, one_se), (every, single) = figure.subplots(2, 2)
-    _histogram(best, genes["best_penalty"], colour, mode=row["extras/penalty_best_mode"])
-    _histogram(one_se, genes["one_se_penalty"], colour, mode=row.get("extras/penalty_one_se_mode"))
+    draw_histogram(best, genes["best_penalty"], colour, mode=row["extras/penalty_best_mode"])
+    draw_histogram(
+        one_se, genes["one_se_penalty"], colour, mode=row.get("extras/penalty_one_se_mode")
+    )
     best.set(xlabel="Penalty of least error")
     one_se.set(xlabel="Largest penalty within one standard error")
-    _all_curves(every, curves, colour)
+    draw_all_curves(every, curves, colour)
     typical = genes.sort_values("best_penalty").iloc[len(genes) // 2]
-    _one_curve(single, curves[curves["gene"] == typical["gene"]], typical, colour)
+    draw_one_curve(single, curves[curves["gene"] == typical["gene"]], typical, colour)
     for axes in (every, single):
         axes.set(xscale="log", xlabel="Penalty")
         axes.xaxis.set_major_formatter("{x:g}")
@@ -63,7 +65,7 @@ def penalty_figure(
     return finish(figure, stem=f"penalty-{stem}", title="Penalty search", caption=caption)
 
 
-def _histogram(axes: Axes, penalties: pd.Series, colour: str, *, mode: float | None) -> None:
+def draw_histogram(axes: Axes, penalties: pd.Series, colour: str, *, mode: float | None) -> None:
     typical = penalties[penalties <= 3 * penalties.quantile(0.9)].to_numpy(dtype=float)
     low, high = typical.min(), typical.max()
     span = (low, high) if high - low > 1e-9 * high else (0.5 * low, 1.5 * high)
@@ -76,7 +78,7 @@ def _histogram(axes: Axes, penalties: pd.Series, colour: str, *, mode: float | N
         axes.legend(loc="upper right")
 
 
-def _all_curves(axes: Axes, curves: pd.DataFrame, colour: str) -> None:
+def draw_all_curves(axes: Axes, curves: pd.DataFrame, colour: str) -> None:
     paths = []
     for _, curve in islice(curves.groupby("gene"), MAX_CURVES):
         penalties, errors = curve["penalty"].to_numpy(), curve["error"].to_numpy()
@@ -85,7 +87,7 @@ def _all_curves(axes: Axes, curves: pd.DataFrame, colour: str) -> None:
     axes.set(ylabel="Relative error", ylim=(0, 1.4))
 
 
-def _one_curve(axes: Axes, curve: pd.DataFrame, gene: pd.Series, colour: str) -> None:
+def draw_one_curve(axes: Axes, curve: pd.DataFrame, gene: pd.Series, colour: str) -> None:
     penalties, errors, spread = curve[CURVE_COLUMNS[1:]].to_numpy(dtype=float).T
     axes.fill_between(
         penalties, errors - spread, errors + spread, color=colour, alpha=0.25, linewidth=0

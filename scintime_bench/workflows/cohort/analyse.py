@@ -206,7 +206,8 @@ def _infer(
         ]
     ran = zip(tasks, run_subsets(tasks, splitter, run, seed=seed, unit="networks"), strict=True)
     for cell_type, results in groupby(ran, lambda result: result[0][0].cell_type):
-        relations, matched = {}, {}
+        relations: dict[Subset, np.ndarray] = {}
+        matched = {}
         for (own, used), outcome in results:
             line = lines[own.sample, cell_type]
             if outcome.network is None:
