@@ -14,6 +14,7 @@ from .api.regression import check as check
 from .api.regression import record_baseline as record_baseline
 from .api.regulators import load_regulators as load_regulators
 from .api.regulators import regulators as regulators
+from .api.reporting import load_report as load_report
 from .api.reporting import load_scores as load_scores
 from .api.reporting import write_report as write_report
 from .api.sweeps import benchmark as benchmark

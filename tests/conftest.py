@@ -20,7 +20,7 @@ if DATA:
 
 def folder_beside_data(name):
     if DATA is None or not (DATA.parent / name).is_dir():
-        pytest.skip(f"needs the {name}/ folder: set SCINTIME_BENCH_DATA (see docs/development.md)")
+        pytest.skip(f"needs the {name}/ folder: set SCINTIME_BENCH_DATA (see CONTRIBUTING.md)")
     return DATA.parent / name
 
 

@@ -24,7 +24,7 @@ AWKWARD = [
 
 def program(name):
     """Find a program, or skip the test."""
-    return shutil.which(name) or pytest.skip(f"needs {name} (see docs/development.md)")
+    return shutil.which(name) or pytest.skip(f"needs {name} (see CONTRIBUTING.md)")
 
 
 def pdf_text(path):

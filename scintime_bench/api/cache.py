@@ -19,7 +19,12 @@ def list_cache(
 ) -> pd.DataFrame:
     """Return the `key`, `method`, `dataset`, `seed`, `state`, `size_bytes` and `last_used` of the
     entries that match every filter."""
-    entries = list_entries(_open(results))
+    return _matching(list_entries(_open(results), verify=False), method, dataset, unused_days)
+
+
+def _matching(
+    entries: pd.DataFrame, method: str | None, dataset: str | None, unused_days: float | None
+) -> pd.DataFrame:
     chosen = pd.Series(True, index=entries.index)
     for column, name in {"method": method, "dataset": dataset}.items():
         if name is not None:
@@ -43,10 +48,12 @@ def prune_cache(
 
     Returns their lines of `list_cache`. A job that a sweep is running is left alone.
     """
-    entries = list_cache(results, method=method, dataset=dataset, unused_days=unused_days)
-    if (method, dataset, unused_days) == (None, None, None):
-        entries = entries[entries["state"].isin(["outdated", "damaged"])]
     store = _open(results)
+    if (method, dataset, unused_days) == (None, None, None):
+        entries = list_entries(store, verify=True)
+        entries = entries[entries["state"].isin(["outdated", "damaged"])]
+    else:
+        entries = list_cache(results, method=method, dataset=dataset, unused_days=unused_days)
     gone = [remove_entry(store, *entry) for entry in entries[["key", "state"]].to_numpy()]
     return entries.loc[gone].reset_index(drop=True)
 

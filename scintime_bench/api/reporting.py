@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 if TYPE_CHECKING:
+    from scintime_bench.report.findings import Evidence
+    from scintime_bench.report.notebook import Report
     from scintime_bench.tracking.read import LoggedSweeps
 
 MAX_IDS_IN_NAME = 3
@@ -38,16 +40,39 @@ def write_report(
     several sweeps the latest counts. The default `output` is a folder under `results`/reports.
     """
     # Imported here so that the other functions start without them.
-    from scintime_bench.report.findings import Evidence
     from scintime_bench.report.write import write_files
 
     wanted = _listed(sweeps)
-    logged = _read(results, wanted, tracking_uri, tracking_experiment)
-    evidence = Evidence(logged.scores(), logged.sweeps(), logged.details(), logged.table)
+    evidence = _evidence(_read(results, wanted, tracking_uri, tracking_experiment))
     if output is None:
         name = "all" if "all" in wanted else _folder_name(list(evidence.sweeps["sweep_id"]))
         output = Path(results, "reports", name)
     return write_files(evidence, Path(output))
+
+
+def load_report(
+    results: str | PathLike[str] = "results",
+    *,
+    sweeps: Sequence[str] | None = None,
+    tracking_uri: str | None = None,
+    tracking_experiment: str = "scintime-bench",
+) -> "Report":
+    """Return the `findings`, `tables` and `figures` that `write_report` would write.
+
+    In a notebook it shows the verdict, the scores and the main figures.
+    """
+    from scintime_bench.report.contents import gather
+    from scintime_bench.report.findings import find
+    from scintime_bench.report.notebook import as_report
+
+    logged = _read(results, _listed(sweeps), tracking_uri, tracking_experiment)
+    return as_report(gather(find(_evidence(logged))))
+
+
+def _evidence(logged: "LoggedSweeps") -> "Evidence":
+    from scintime_bench.report.findings import Evidence
+
+    return Evidence(logged.scores(), logged.sweeps(), logged.details(), logged.table)
 
 
 def _read(

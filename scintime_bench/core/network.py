@@ -27,6 +27,9 @@ class Network:
     def __repr__(self) -> str:
         return f"Network({len(self.regulators)} regulators x {len(self.targets)} targets)"
 
+    def _repr_html_(self) -> str:
+        return f"<p>{self!r}, strongest first</p>{self.edges(10).to_html(index=False)}"
+
     def to_frame(self) -> pd.DataFrame:
         """Return the weights as a dense regulators x targets frame."""
         weights = self.weights if isinstance(self.weights, np.ndarray) else self.weights.toarray()

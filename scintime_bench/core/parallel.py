@@ -125,9 +125,9 @@ def accumulate(
 ) -> np.ndarray:
     """Call `add(totals, index, function(item))` in the order of `items`, and return `totals`.
 
-    This is `spread` for a method's long loop. A killed job resumes from its saved totals, so `add`
-    must change nothing else. On a cluster `function` runs on other machines, so it must be
-    picklable and have no side effect. Only a cluster uses the `division`.
+    This is a method's long loop, run on the job's threads. A killed job resumes from its saved
+    totals, so `add` must change nothing else. On a cluster `function` runs on other machines, so it
+    must be picklable and have no side effect. Only a cluster uses the `division`.
     """
     checkpoint = next_checkpoint.get()()
     n_restored = checkpoint.restore(totals) if checkpoint else 0
@@ -136,9 +136,14 @@ def accumulate(
         results = division.map(items[n_restored:])
     else:
         results = map_pieces.get()(function, items[n_restored:])
-    for index, result in enumerate(results, n_restored):
-        add(totals, index, result)
-        if checkpoint:
-            checkpoint.update(totals, index + 1)
-        report_progress(unit, index + 1, len(items))
+    # Checkpoints go by the order of loops, which an inner loop would shift on resuming.
+    outermost = next_checkpoint.set(lambda: None)
+    try:
+        for index, result in enumerate(results, n_restored):
+            add(totals, index, result)
+            if checkpoint:
+                checkpoint.update(totals, index + 1)
+            report_progress(unit, index + 1, len(items))
+    finally:
+        next_checkpoint.reset(outermost)
     return totals

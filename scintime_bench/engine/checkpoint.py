@@ -10,6 +10,7 @@ import numpy as np
 
 from scintime_bench.engine.archive import read_archive, write_archive
 from scintime_bench.engine.measure import Clock
+from scintime_bench.engine.store import PROGRESS_FILES
 
 logger = logging.getLogger(__name__)
 
@@ -62,3 +63,9 @@ def checkpoints(folder: Path, clock: Clock) -> Callable[[], SavedTotals]:
     """Return a function that gives a file to each of a job's loops, which always come in order."""
     numbers = itertools.count()
     return lambda: SavedTotals(folder / f"{next(numbers)}.npz", clock)
+
+
+def earlier_runtime_s(folder: Path) -> float:
+    """Return the time that went into the progress saved in a job's folder."""
+    saved = (read_archive(path, header_only=True) for path in folder.glob(PROGRESS_FILES))
+    return sum(one[0]["runtime_s"] for one in saved if one)

@@ -1,7 +1,6 @@
 """The life of the process that runs one job."""
 
 import errno
-import faulthandler
 import logging
 import logging.handlers
 import os
@@ -20,7 +19,7 @@ from scintime_bench.core.errors import InputError, MethodError, UnsuitableDataEr
 from scintime_bench.core.method import Job, Outcome
 from scintime_bench.core.parallel import map_pieces, next_checkpoint, use_threads
 from scintime_bench.engine.checkpoint import checkpoints
-from scintime_bench.engine.fingerprint import changed_files
+from scintime_bench.engine.fingerprint import require_unchanged
 from scintime_bench.engine.infer import infer_network
 from scintime_bench.engine.measure import Clock
 from scintime_bench.engine.request import Request
@@ -42,11 +41,6 @@ def run_child(request: Request, parent: Connection, scratch: str) -> NoReturn:
         with suppress(OSError):
             # When memory runs out, Linux then kills the job and not the sweep.
             Path("/proc/self/oom_score_adj").write_text("1000")
-        # What a method prints goes to its log, and never into `--json` output.
-        log = os.open(request.log_file, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
-        os.dup2(log, 1)
-        os.dup2(log, 2)
-        faulthandler.enable()
         tempfile.tempdir = os.environ["TMPDIR"] = scratch
         logger = logging.getLogger("scintime_bench")
         logger.setLevel(logging.DEBUG)
@@ -76,20 +70,16 @@ def _attempt(request: Request) -> Outcome:
 
 
 def _run_job(request: Request) -> None:
-    os.chdir(request.folder)
-    sys.path[:] = request.search_path
+    request.enter()
     with request.job_file.open("rb") as file:
-        if changed := changed_files(pickle.load(file)):
-            # The new code's network would be stored under the old code's key.
-            raise MethodError(f"{changed[0]} has changed since the sweep began. Run it again.")
+        require_unchanged(pickle.load(file))
         job: Job
         job, networks = pickle.load(file)
     n_threads = request.limits.n_threads
-    with use_threads(n_threads), Clock() as clock, ExitStack() as stack:
+    with use_threads(n_threads), Clock(n_threads) as clock, ExitStack() as stack:
         next_checkpoint.set(checkpoints(request.store.workspace(job.key), clock))
         if request.helpers:
             map_pieces.set(stack.enter_context(request.helpers.connect(request, clock)))
-            n_threads = request.helpers.n_threads
         network = infer_network(job, networks)
-        cost = clock.cost(n_threads=n_threads)
+        cost = clock.cost()
     request.store.save(job, network, cost if job.method.timed else None)

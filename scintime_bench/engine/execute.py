@@ -77,16 +77,18 @@ class Executor(ExitStack):
             self._endings[job.key] = _settled(Outcome("done", cached=True))
         return outcome
 
-    def _load(self, job: Job) -> Outcome:
+    def _load(self, job: Job, *, may_rerun: bool = True) -> Outcome:
         if job.key not in self._endings and self.use_cache and (old := self.store.load(job.key)):
             return old
         if (ended := self._ending(job)).status != "done":
             return ended
-        if (stored := self.store.load(job.key)) is None:
-            return Outcome(
-                "failed", f"The network could not be read back from {self.store.folder}."
-            )
-        return replace(stored, cached=ended.cached, log=ended.log)
+        if stored := self.store.load(job.key):
+            return replace(stored, cached=ended.cached, log=ended.log)
+        if may_rerun:
+            # It was pruned or damaged between its job's end and its turn.
+            self._endings.pop(job.key, None)
+            return self._load(job, may_rerun=False)
+        return Outcome("failed", f"The network could not be read back from {self.store.folder}.")
 
     def _is_settled(self, job: Job) -> bool:
         return job.key in self._endings or (self.use_cache and self.store.path(job.key).exists())

@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import importlib.metadata
+import importlib.util
 import json
 import os
 import sys
@@ -14,10 +15,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from scintime_bench.core.errors import MethodError
 from scintime_bench.core.method import Fingerprint
 from scintime_bench.engine.discover import is_packaged, packaged_folder
 
 PACKAGE_PARENT = Path(__file__).resolve().parents[2]
+INSTALLED = ("site-packages", "dist-packages")
 
 
 def digest(*parts: object) -> str:
@@ -78,9 +81,8 @@ def fingerprint(
         elif top not in sys.stdlib_module_names:
             is_ours = importer is not None and is_package_file(importer)
             # An adapter that is named after its library imports the library, and not itself.
-            own = (
-                [] if is_ours else [p for p in _source_files(user_folders, module) if p != importer]
-            )
+            folders = [] if is_ours else [*user_folders, *_editable_folder(top)]
+            own = [path for path in _source_files(folders, module) if path != importer]
             pending.extend(own)
             libraries[top] = "" if own else _library_version(top)
 
@@ -99,13 +101,11 @@ def fingerprint(
     return Fingerprint(digest(*parts, sorted(digests.values()), libraries), digests)
 
 
-def changed_files(planned: Fingerprint) -> list[Path]:
-    """List the files that are no longer what was hashed."""
-    return [
-        path
-        for path, known in planned.files.items()
-        if not path.is_file() or digest(path.read_bytes()) != known
-    ]
+def require_unchanged(planned: Fingerprint) -> None:
+    """Keep new code's network from being stored under the old code's key."""
+    for path, known in planned.files.items():
+        if not path.is_file() or digest(path.read_bytes()) != known:
+            raise MethodError(f"{path} has changed since the sweep began. Run it again.")
 
 
 def named_files(values: Iterable[object]) -> list[Path]:
@@ -145,7 +145,20 @@ def _user_folders(files: list[Path]) -> list[Path]:
         *(path.parent for path in files if not is_package_file(path)),
         *(Path(entry).resolve() for entry in sys.path),
     ]
-    return [folder for folder in folders if folder.name not in ("site-packages", "dist-packages")]
+    return [folder for folder in folders if folder.name not in INSTALLED]
+
+
+def _editable_folder(library: str) -> list[Path]:
+    """Find a library that `pip install -e` provides by an import hook, and not by `sys.path`."""
+    try:
+        spec = importlib.util.find_spec(library)
+    except (ImportError, ValueError):
+        return []
+    if spec is None or not spec.has_location or not spec.origin:
+        return []
+    source = Path(spec.origin).resolve()
+    folder = source.parents[1] if spec.submodule_search_locations else source.parent
+    return [] if set(folder.parts) & set(INSTALLED) else [folder]
 
 
 def _source_files(folders: list[Path], module: str) -> list[Path]:

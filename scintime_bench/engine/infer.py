@@ -82,12 +82,20 @@ def _as_extra(name: str, value: object) -> Extra:
     """Return a number, a text or a table, which are what can be stored and logged."""
     if isinstance(value, np.generic):
         value = value.item()
-    if isinstance(value, bool | int | float | str | pd.DataFrame):
+    if isinstance(value, bool | int | float | str):
         return value
-    if isinstance(value, list | tuple | np.ndarray | pd.Series) and 0 < np.ndim(value) <= 2:
-        return pd.DataFrame(value)
+    is_array = isinstance(value, list | tuple | np.ndarray | pd.Series | pd.DataFrame)
+    if is_array and 0 < np.ndim(value) <= 2:
+        return _flat(pd.DataFrame(value))
     logger.warning("The extra %r is no number, text or table, so only its text is kept.", name)
     return str(value)
+
+
+def _flat(table: pd.DataFrame) -> pd.DataFrame:
+    """Turn levels of labels, which JSON cannot hold, into columns and joined names."""
+    if table.columns.nlevels > 1:
+        table = table.set_axis(["/".join(map(str, parts)) for parts in table.columns], axis=1)
+    return table.reset_index(allow_duplicates=True) if table.index.nlevels > 1 else table
 
 
 def _align(network: Network, dataset: Dataset) -> Network:

@@ -15,17 +15,17 @@ from scintime_bench.engine.store import ABOUT_FILE, Store
 COLUMNS = ["key", "method", "dataset", "seed", "state", "size_bytes", "last_used", "recipe"]
 
 
-def list_entries(store: Store) -> pd.DataFrame:
+def list_entries(store: Store, *, verify: bool) -> pd.DataFrame:
     """Return a line for each network and each unfinished job, the last used first.
 
     `state` is "stored", "unfinished", "damaged", or "outdated" when the same job has been used
-    since with other code.
+    since with other code. To `verify` reads every byte, and so finds all damage.
     """
     lines = []
     for path in (*store.folder.glob("*.npz"), *store.unfinished.glob("*/")):
         # A sweep may be finishing or pruning meanwhile.
         with suppress(FileNotFoundError):
-            lines.append(_unfinished(path) if path.is_dir() else _network(path))
+            lines.append(_unfinished(path) if path.is_dir() else _network(path, verify))
     entries = pd.DataFrame(lines, columns=COLUMNS).astype({"seed": "Int64", "size_bytes": int})
     entries["last_used"] = pd.to_datetime(entries["last_used"], unit="ns", utc=True)
     entries = entries.sort_values("last_used", ascending=False, ignore_index=True)
@@ -35,8 +35,8 @@ def list_entries(store: Store) -> pd.DataFrame:
     return entries.drop(columns="recipe")
 
 
-def _network(path: Path) -> dict[str, Any]:
-    stat, stored = path.stat(), read_archive(path, header_only=True)
+def _network(path: Path, verify: bool) -> dict[str, Any]:
+    stat, stored = path.stat(), read_archive(path, header_only=not verify)
     is_sound = stored is not None and not path.name.startswith(".")
     return (stored[0].get("about", {}) if stored else {}) | {
         "key": path.stem,

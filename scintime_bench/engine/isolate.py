@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from multiprocessing.connection import Pipe
+from multiprocessing.connection import Connection, Pipe
 
 from scintime_bench.core.method import Outcome
 from scintime_bench.engine.request import Request
@@ -20,13 +20,12 @@ THREAD_VARIABLES = (
     "NUMBA_NUM_THREADS",
     "LOKY_MAX_CPU_COUNT",
 )
-START_WORKER = """
-import sys
+START_SERVER = """
+import importlib, sys
 from multiprocessing.connection import Connection
 driver = Connection(int(sys.argv[1]))
 sys.path[:] = driver.recv()
-from scintime_bench.engine.worker import serve
-serve(driver)
+importlib.import_module(sys.argv[2]).serve(driver)
 """
 POLL_INTERVAL_S = 0.1
 
@@ -38,24 +37,30 @@ def thread_environment(n_threads: int) -> dict[str, str]:
     return os.environ | dict.fromkeys(THREAD_VARIABLES, str(n_threads))
 
 
+def start_server(module: str, request: Request) -> tuple[Connection, subprocess.Popen[bytes]]:
+    """Call a module's `serve` in a new process, with the other end of the returned connection."""
+    ours, theirs = Pipe()
+    with theirs:
+        process = subprocess.Popen(
+            # -P: a random.py in the current folder must not hide the standard library's.
+            [sys.executable, "-P", "-u", "-c", START_SERVER, str(theirs.fileno()), module],
+            pass_fds=[theirs.fileno()],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            env=thread_environment(request.limits.n_threads),
+            # Ctrl-C reaches the driver alone, which then closes the connection.
+            start_new_session=True,
+        )
+    ours.send(request.search_path)
+    return ours, process
+
+
 class _Worker:
     """A worker process. It stops, with any job it is running, when the connection closes."""
 
     def __init__(self, request: Request) -> None:
-        self.connection, theirs = Pipe()
         self.code = request.code
-        with theirs:
-            self.process = subprocess.Popen(
-                # -P: a random.py in the current folder must not hide the standard library's.
-                [sys.executable, "-P", "-u", "-c", START_WORKER, str(theirs.fileno())],
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                env=thread_environment(request.limits.n_threads),
-                # Ctrl-C reaches the driver alone, which then closes the connection.
-                start_new_session=True,
-            )
-        self.connection.send(request.search_path)
+        self.connection, self.process = start_server("scintime_bench.engine.worker", request)
 
     def run(self, request: Request, on_record: OnRecord, is_stopped: Callable[[], bool]) -> Outcome:
         if request.code != self.code:

@@ -16,8 +16,10 @@ from scintime_bench.core.method import Cost
 class Clock(ExitStack):
     """Counts time, apart from what numba spends compiling or loading code. Use it in `with`."""
 
-    def __init__(self) -> None:
+    def __init__(self, n_threads: int) -> None:
         super().__init__()
+        self.n_threads = n_threads
+        """The most that the job has had, those of a cluster included."""
         self._compiler: Any = None
         if "numba" in sys.modules:
             from numba.core.event import TimingListener, install_listener
@@ -35,7 +37,7 @@ class Clock(ExitStack):
         """Count work that an earlier attempt, or another machine, did for the job."""
         self._start_s -= (runtime_s, cpu_time_s)
 
-    def cost(self, *, n_threads: int) -> Cost:
+    def cost(self) -> Cost:
         runtime_s, cpu_time_s = self.read().tolist()
         peak = max(
             resource.getrusage(who).ru_maxrss
@@ -43,7 +45,7 @@ class Clock(ExitStack):
         )
         # macOS counts bytes, and Linux kibibytes.
         peak_memory_mb = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
-        return Cost(runtime_s, cpu_time_s, peak_memory_mb, n_threads, platform.node())
+        return Cost(runtime_s, cpu_time_s, peak_memory_mb, self.n_threads, platform.node())
 
 
 def _now_s() -> np.ndarray:

@@ -1,6 +1,7 @@
 """Watch and end all the processes below this one."""
 
 import ctypes
+import signal
 import sys
 from contextlib import suppress
 
@@ -27,9 +28,10 @@ def kill_descendants() -> None:
         psutil.wait_procs(left, timeout=5)
 
 
-def descendants_exceed(memory_gb: float) -> bool:
-    """Tell whether they hold more memory than this together."""
-    processes = psutil.Process().children(recursive=True)
+def descendants_exceed(memory_gb: float, *, root: int | None = None) -> bool:
+    """Tell whether they, or else process `root` and its own, hold more memory than this."""
+    top = psutil.Process(root)
+    processes = top.children(recursive=True) + ([top] if root else [])
     resident = shared_out = 0
     for process in processes:
         with suppress(psutil.Error):
@@ -42,3 +44,11 @@ def descendants_exceed(memory_gb: float) -> bool:
             memory = process.memory_full_info()
             shared_out += getattr(memory, "pss", memory.uss)
     return shared_out > memory_gb * 1e9
+
+
+def explain_exit(status: int) -> str:
+    """Say why a method's process ended. A negative `status` is a signal."""
+    if status >= 0:
+        return f"The method ended its process, with exit code {status}."
+    hint = ", which usually means that memory ran out" if status == -signal.SIGKILL else ""
+    return f"The method was killed by {signal.Signals(-status).name}{hint}."

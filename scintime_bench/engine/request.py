@@ -1,6 +1,9 @@
 """What a driver asks of the process that runs a job."""
 
+import faulthandler
+import os
 import pickle
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -23,10 +26,6 @@ class Limits:
 
 class Helpers(Protocol):
     """Other machines, which compute the pieces of one job."""
-
-    @property
-    def n_threads(self) -> int:
-        """All their threads together."""
 
     def connect(
         self, request: "Request", clock: Clock
@@ -52,6 +51,16 @@ class Request:
     @property
     def job_file(self) -> Path:
         return self.store.workspace(self.key) / "job.pickle"
+
+    def enter(self) -> None:
+        """Give this process the driver's folder and imports, and send its output to the log."""
+        # What a method prints must never reach `--json` output.
+        log = os.open(self.log_file, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        os.dup2(log, 1)
+        os.dup2(log, 2)
+        faulthandler.enable()
+        os.chdir(self.folder)
+        sys.path[:] = self.search_path
 
     def read_fingerprint(self) -> Fingerprint:
         """Return what the method's code was when the job was planned, and import none of it."""

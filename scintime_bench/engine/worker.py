@@ -16,8 +16,14 @@ from multiprocessing.connection import Connection, Pipe, wait
 from typing import NoReturn
 
 from scintime_bench.core.method import Outcome
+from scintime_bench.engine.checkpoint import earlier_runtime_s
 from scintime_bench.engine.child import run_child
-from scintime_bench.engine.processes import adopt_orphans, descendants_exceed, kill_descendants
+from scintime_bench.engine.processes import (
+    adopt_orphans,
+    descendants_exceed,
+    explain_exit,
+    kill_descendants,
+)
 from scintime_bench.engine.request import Limits, Request
 
 SAFE_TO_SHARE = ("llvmlite", "numba", "numpy", "pandas", "scipy", "sklearn")
@@ -61,6 +67,8 @@ def _serve_one_method(driver: Connection, folder: str) -> NoReturn:
 
 
 def _supervise(request: Request, driver: Connection, scratch: str) -> tuple[Outcome, Sequence[str]]:
+    # Otherwise a method that resumes could outlast the time limit by being run again.
+    started_s = time.monotonic() - earlier_runtime_s(request.store.workspace(request.key))
     reader, writer = Pipe(duplex=False)
     if (pid := os.fork()) == 0:
         driver.close()
@@ -70,7 +78,7 @@ def _supervise(request: Request, driver: Connection, scratch: str) -> tuple[Outc
     with suppress(OSError):
         os.setpgid(pid, pid)
     try:
-        ending = _relay(pid, reader, driver, request.limits)
+        ending = _relay(pid, reader, driver, request.limits, started_s)
     finally:
         reader.close()
         # The whole group, and then any that left it, so that nothing outlives the method.
@@ -78,21 +86,14 @@ def _supervise(request: Request, driver: Connection, scratch: str) -> tuple[Outc
             os.killpg(pid, signal.SIGKILL)
         status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
         kill_descendants()
-    return ending or (Outcome("failed", _explain(status)), ())
-
-
-def _explain(status: int) -> str:
-    if status >= 0:
-        return f"The method ended its process, with exit code {status}."
-    hint = ", which usually means that memory ran out" if status == -signal.SIGKILL else ""
-    return f"The method was killed by {signal.Signals(-status).name}{hint}."
+    return ending or (Outcome("failed", explain_exit(status)), ())
 
 
 def _relay(
-    pid: int, child: Connection, driver: Connection, limits: Limits
+    pid: int, child: Connection, driver: Connection, limits: Limits, started_s: float
 ) -> tuple[Outcome, Sequence[str]] | None:
     """Pass on the child's log records until it ends or passes a limit; None if it dies."""
-    started_s = checked_s = time.monotonic()
+    checked_s = time.monotonic()
     while True:
         ready = wait([child, driver], timeout=POLL_INTERVAL_S)
         if driver in ready:

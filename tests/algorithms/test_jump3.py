@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 from esc_parity import agreement, esc_inputs, published_network
 from jump3_by_definition import DenseModel, tree_shares
-from scintime_bench.methods import jump3
 from scipy.stats import kstest
 
 from scintime_bench.algorithms.jump3_model import decay_rate, log_likelihood, pull, target_model
@@ -12,6 +11,7 @@ from scintime_bench.algorithms.jump3_split import draw_thresholds
 from scintime_bench.algorithms.jump3_tree import grow_tree, make_workspace
 from scintime_bench.core.errors import InputError, UnsuitableDataError
 from scintime_bench.core.parallel import use_threads
+from scintime_bench.methods import jump3
 
 
 def inputs_of(values):

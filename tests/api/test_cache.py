@@ -1,5 +1,8 @@
 import json
 import os
+import sys
+from importlib.util import spec_from_file_location
+from types import SimpleNamespace
 
 import pytest
 
@@ -80,3 +83,49 @@ def test_an_adapter_that_calls_the_public_api_is_rerun_after_an_upgrade(write, m
     before = keys()
     monkeypatch.setattr("scintime_bench.engine.fingerprint._package_digest", lambda: "later")
     assert (keys() == before).tolist() == [False, True, True]
+
+
+def test_editing_a_library_that_an_import_hook_provides_changes_the_key(write, monkeypatch):
+    library = write("elsewhere/hooked/__init__.py", "POWER = 1")
+    write("methods/uses.py", "def infer(expression): import hooked")
+    finder = SimpleNamespace(
+        find_spec=lambda name, *_: (
+            spec_from_file_location(name, library) if name == "hooked" else None
+        )
+    )
+    monkeypatch.setattr(sys, "meta_path", [*sys.meta_path, finder])
+    before = sb.dry_run("method=uses", "controls=[]")["network"][0]
+    library.write_text("POWER = 2")
+    assert sb.dry_run("method=uses", "controls=[]")["network"][0] != before
+
+
+def test_a_network_pruned_before_its_turn_is_computed_again(results, monkeypatch):
+    load = Store.load
+
+    def load_after_a_prune(store, key):
+        if store.path(key).exists():
+            monkeypatch.setattr(Store, "load", load)
+            assert len(sb.prune_cache(unused_days=0)) == 1
+        return load(store, key)
+
+    monkeypatch.setattr(Store, "load", load_after_a_prune)
+    assert sb.benchmark("method=pearson", "controls=[]")["status"].tolist() == ["done"]
+
+
+def test_a_table_with_levels_of_labels_is_stored_as_an_extra(results):
+    def ranked(expression):
+        pairs = expression.corr()
+        extras = {"top": pairs.stack().nlargest(5)}
+        return sb.Network(pairs.to_numpy(), pairs.index, pairs.columns, extras)
+
+    (key,) = sb.benchmark("controls=[]", method=ranked)["network"]
+    assert Store(results / "networks").load(key).network.extras["top"].shape == (5, 3)
+
+
+def test_pruning_finds_a_flipped_byte(results):
+    sb.benchmark("method=pearson", "controls=[]")
+    (path,) = (results / "networks").iterdir()
+    content = bytearray(path.read_bytes())
+    content[-1000] ^= 1
+    path.write_bytes(content)
+    assert sb.prune_cache()["state"].tolist() == ["damaged"]

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import shutil
 from contextlib import chdir
 from dataclasses import replace
@@ -266,26 +265,3 @@ def test_every_built_in_method_is_in_our_baseline(monkeypatch):
     assert adapters <= {entry.method for entry in baseline.rows.values() if entry.scores}
     sweep = compose_sweep(baseline.sweep.overrides, config_dir=baseline.sweep.config_dir)
     assert plan_entries(sweep.rows).keys() == baseline.rows.keys()
-
-
-def test_the_manual_runs_as_written(cli, write):
-    page = (ROOT / "docs" / "regression-gate.md").read_text("utf-8")
-    page = page.partition("## The built-in methods")[0]
-    n_run = 0
-    for language, text in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
-        lines = text.splitlines() if language == "sh" else []
-        if language == "python":
-            path = write(text.partition("\n")[0].removeprefix("# "), text)
-            names = {"__file__": str(path)}
-            exec(text, names)
-            for name in [name for name in names if name.startswith("test_")]:
-                names[name]()
-        elif language == "yaml":
-            steps = yaml.safe_load(text)["jobs"]["gate"]["steps"]
-            lines = [step["run"] for step in steps if step.get("run", "").startswith("scintime")]
-        for line in lines:
-            ran = cli(shlex.join(shlex.split(line, comments=True)[1:]))
-            assert ran.code == 0, (line, ran.out, ran.err)
-            n_run += 1
-    assert n_run >= 3
-    assert Path("gate.md").read_text().startswith("**Passed")

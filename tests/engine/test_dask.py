@@ -162,6 +162,23 @@ def test_a_divided_job_survives_losing_a_worker(cluster, write):
     assert_same_as_local(scores, *sweep)
 
 
+@pytest.mark.parametrize(
+    ("fault", "limit", "reason"),
+    [
+        ("time.sleep(600)", "time_limit_s=6", "time limit"),
+        ("ctypes.string_at(0)", "", "SIGSEGV"),
+        ("(b'x' * 10**9, time.sleep(600))", "memory_limit_gb=0.7", "memory limit"),
+    ],
+)
+def test_a_faulty_piece_fails_its_row_alone(cluster, write, fault, limit, reason):
+    write("methods/helped.py", HELPED)
+    write("methods/_columns.py", f"import ctypes, time\ndef column(values, i): {fault}")
+    sweep = ("method=helped", "controls=[]", *QUICK, *cluster.settings, *limit.split())
+    assert reason in sb.benchmark(*sweep)["reason"][0]
+    assert len(cluster.workers()) == 2
+    wait_until(lambda: not any(psutil.Process(one.pid).children() for one in cluster.workers()))
+
+
 def test_workers_that_stay_up_run_an_adapters_edited_helper(cluster, write):
     sweep = ("method=helped", "controls=[]", *QUICK, *cluster.settings, "executor.divide=true")
     write("methods/helped.py", HELPED)

@@ -10,6 +10,7 @@ from drivers import Driver, scores_of, wait_until
 from mlflow import MlflowClient
 
 import scintime_bench as sb
+from scintime_bench.engine.checkpoint import earlier_runtime_s
 from scintime_bench.tracking.connect import local_uri
 
 QUICK = ("controls=[]", "n_permutations=0", "views=false")
@@ -191,3 +192,38 @@ def test_a_faulty_method_fails_alone_with_its_log_and_leaves_nothing(clean, writ
     left = [line.split() for line in Path("left").read_text().splitlines()]
     assert len(left) == len(FAULTS)
     assert not any(psutil.pid_exists(int(pid)) or Path(folder).exists() for pid, folder in left)
+
+
+NESTED = """
+    import os, time
+    import numpy as np, pandas as pd, scintime_bench as sb
+    from scintime_bench.algorithms.totals import add_whole
+
+    def infer(expression):
+        genes = expression.columns
+        shape = (len(genes), len(genes))
+
+        def member(m):
+            if m == 1 and os.path.exists("die"):
+                os.remove("die")
+                os.kill(os.getpid(), 9)
+
+            def tree(k):
+                time.sleep(0.6 if m == 0 == k else 0)
+                return np.random.default_rng([m, k]).random(shape)
+
+            return sb.accumulate(tree, range(2), np.zeros(shape), add_whole, unit="trees")
+
+        totals = sb.accumulate(member, range(3), np.zeros(shape), add_whole, unit="members")
+        return pd.DataFrame(totals, genes, genes)
+"""
+
+
+def test_a_loop_within_a_loop_resumes_to_the_same_scores(write, results):
+    sweep = ("method=nested", "n_threads=1", *QUICK)
+    write("methods/nested.py", NESTED)
+    write("die", "")
+    assert sb.benchmark(*sweep)["status"][0] == "failed"
+    assert earlier_runtime_s(next((results / "unfinished").glob("*/"))) > 0.6
+    resumed = sb.benchmark(*sweep)
+    assert scores_of(resumed) == scores_of(sb.benchmark(*sweep, "cache=false"))

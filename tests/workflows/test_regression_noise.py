@@ -63,3 +63,7 @@ def test_unchanged_sweeps_seldom_fail(noise, n_seeds):
     options = {"paired": True, "n_comparisons": n_comparisons}
     n_failed = sum(drops(*pair, overlapping=noise == "overlapping", **options) for pair in scores)
     assert n_failed <= stats.binom.ppf(0.95, n_sweeps, FALSE_ALARM_RATE)
+
+
+def test_a_tiny_score_may_not_lose_most_of_itself():
+    assert noise_tolerance([0.003], [0.0011], paired=True, n_comparisons=1) < 0.0003

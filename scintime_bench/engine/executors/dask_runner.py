@@ -60,16 +60,18 @@ class DaskRunner(ExitStack):
         if self.divide != "auto":
             return divisible if self.divide else []
         costs_s = {job.key: estimate_job(job).cpu_time_s or 0 for job in jobs}
+        # A user's method has no estimate, so it is divided if its jobs would leave workers idle.
+        unknown = [job for job in divisible if not costs_s[job.key]]
+        too_few = unknown if len(unknown) < self._count_slots() else []
         # Two like jobs on two workers are better left whole, so a share is a little more than even.
         share_s = max(1.2 * sum(costs_s.values()) / self._count_slots(), WORTH_DIVIDING_S)
-        return [job for job in divisible if costs_s[job.key] > share_s]
+        return [job for job in divisible if costs_s[job.key] > share_s] + too_few
 
     def run(
         self, request: Request, on_record: OnRecord, is_stopped: Callable[[], bool], *, divide: bool
     ) -> Outcome:
         if divide:
-            n_threads = max(count_slots(self.client), 1) * request.limits.n_threads
-            helpers = ClusterHelpers(self.client.scheduler.address, self.client.security, n_threads)
+            helpers = ClusterHelpers(self.client.scheduler.address, self.client.security)
             return self._own_workers.run(replace(request, helpers=helpers), on_record, is_stopped)
         future = self.client.submit(run_whole, request, self._sweep, pure=False)
         has_ended = threading.Event()

@@ -1,28 +1,56 @@
-"""What runs on a Dask worker, which may outlive many sweeps."""
+"""What runs on a Dask worker, which may outlive many sweeps. It imports no method's code."""
 
 import logging
-import pickle
+import os
+import signal
 import threading
-import time
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from distributed import get_worker
-from joblib import parallel_config
 
 from scintime_bench.core.errors import MethodError
-from scintime_bench.core.method import Fingerprint, Outcome
-from scintime_bench.core.parallel import map_threads
-from scintime_bench.engine.fingerprint import digest, is_package_file
-from scintime_bench.engine.isolate import Workers
+from scintime_bench.core.method import Outcome
+from scintime_bench.engine.isolate import POLL_INTERVAL_S, Workers, start_server
+from scintime_bench.engine.processes import descendants_exceed, explain_exit
 from scintime_bench.engine.request import Request
+
+
+class _PieceProcess:
+    """Holds one loop's function, with its data, from task to task."""
+
+    def __init__(self, request: Request, path: Path) -> None:
+        self.path = path
+        self.memory_limit_gb = request.limits.memory_limit_gb
+        self.connection, self.process = start_server(f"{__package__}.piece_process", request)
+        self.connection.send((request, path))
+
+    def compute(self, items: Sequence[Any], is_stopped: Callable[[], bool]) -> Any:
+        try:
+            self.connection.send(items)
+            while not self.connection.poll(POLL_INTERVAL_S):
+                if is_stopped():
+                    raise CancelledError
+                limit_gb = self.memory_limit_gb
+                if limit_gb and descendants_exceed(limit_gb, root=self.process.pid):
+                    raise MethodError(f"Stopped at the memory limit of {limit_gb:g} GB.")
+            return self.connection.recv()
+        except (EOFError, ConnectionError):
+            raise MethodError(explain_exit(self.process.wait())) from None
+
+    def close(self) -> None:
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        self.connection.close()
+
 
 _workers: dict[str, Workers] = {}
 """By sweep, so that none inherits code that an earlier one loaded."""
-_loaded: dict[Path, str] = {}
-"""The digest of each file of the package that this process may have imported to compute pieces."""
+_idle_pieces: list[_PieceProcess] = []
 _lock = threading.Lock()
 
 
@@ -30,8 +58,7 @@ def run_whole(request: Request, sweep: str) -> tuple[Outcome, list[logging.LogRe
     """Run a job in a process of its own, and return its outcome with its messages."""
     if not request.job_file.exists():
         return Outcome("failed", _not_shared(request.job_file)), []
-    worker = get_worker()
-    task = worker.state.tasks[worker.get_current_task()]
+    _take_idle(None)
     with _lock:
         # A driver that was killed could not say that its sweep had ended.
         for other in _workers.keys() - {sweep}:
@@ -43,50 +70,49 @@ def run_whole(request: Request, sweep: str) -> tuple[Outcome, list[logging.LogRe
         if record.levelno >= logging.INFO:
             records.append(record)
 
-    def is_stopped() -> bool:
-        # Dask interrupts no task. It only marks one that nobody waits for any longer.
-        return task.state == "cancelled" or worker.status.name.startswith("clos")
-
-    return workers.run(request, keep, is_stopped), records
-
-
-def end_sweep(sweep: str) -> None:
-    """Free the idle processes and the data that a sweep has left on this worker."""
-    if workers := _workers.get(sweep):
-        workers.close()
-    _load_function.cache_clear()
+    return workers.run(request, keep, _watch_task()), records
 
 
 def compute_pieces(path: Path, request: Request, items: Sequence[Any]) -> tuple[list[Any], float]:
     """Apply the function in a file to some items, and return the results with their CPU time."""
+    if not path.exists():
+        raise MethodError(_not_shared(path))
+    process = _take_idle(path) or _PieceProcess(request, path)
+    try:
+        answer = process.compute(items, _watch_task())
+    except BaseException:
+        process.close()
+        raise
+    _idle_pieces.append(process)
+    if isinstance(answer, Exception):
+        raise answer
+    return answer
+
+
+def end_sweep(sweep: str) -> None:
+    """Free the idle processes that a sweep has left on this worker."""
+    if workers := _workers.get(sweep):
+        workers.close()
+    _take_idle(None)
+
+
+def _take_idle(path: Path | None) -> _PieceProcess | None:
+    """Return an idle process that holds the function in `path`, and end those of ended loops."""
     with _lock:
-        if not path.exists():
-            raise MethodError(_not_shared(path))
-        _require_same_package(request.read_fingerprint())
-        function = _load_function(path)
-
-    def timed(item: Any) -> tuple[Any, float]:
-        started_s = time.thread_time()
-        return function(item), time.thread_time() - started_s
-
-    with parallel_config(backend="threading", n_jobs=request.limits.n_threads):
-        results, times_s = zip(*map_threads(timed, items), strict=True)
-    return list(results), sum(times_s)
+        for ended in [one for one in _idle_pieces if path is None or not one.path.exists()]:
+            _idle_pieces.remove(ended)
+            ended.close()
+        found = next((one for one in _idle_pieces if one.path == path), None)
+        if found:
+            _idle_pieces.remove(found)
+        return found
 
 
-def _require_same_package(planned: Fingerprint) -> None:
-    for path, code in planned.files.items():
-        if is_package_file(path):
-            if path not in _loaded:
-                _loaded[path] = digest(path.read_bytes()) if path.is_file() else ""
-            if _loaded[path] != code:
-                raise MethodError(f"{path} has changed since a Dask worker read it. Restart them.")
-
-
-@lru_cache(maxsize=1)
-def _load_function(path: Path) -> Callable[[Any], Any]:
-    with path.open("rb") as file:
-        return pickle.load(file)
+def _watch_task() -> Callable[[], bool]:
+    """Dask interrupts no task. It only marks one that nobody waits for any longer."""
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    return lambda: task.state == "cancelled" or worker.status.name.startswith("clos")
 
 
 def _not_shared(path: Path) -> str:

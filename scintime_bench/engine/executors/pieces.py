@@ -31,7 +31,6 @@ class ClusterHelpers:
 
     address: str
     security: Security
-    n_threads: int
 
     @contextmanager
     def connect(
@@ -47,7 +46,7 @@ def count_slots(client: Client) -> int:
 
 
 def _write_function(function: Callable[[Any], Any], path: Path, request: Request) -> None:
-    """Pickle the user's code whole: a worker may lack it, or hold an older version of it."""
+    """Pickle the user's code whole: another process cannot import an adapter by its name."""
     files = request.read_fingerprint().files
     for name, module in list(sys.modules.items()):
         source = Path(getattr(module, "__dict__", {}).get("__file__") or "").resolve()
@@ -73,8 +72,9 @@ def _map_pieces(
     running: deque[Future] = deque()
     while waiting or running:
         # Counted each time, as workers come and go.
-        n_ahead = TASKS_AHEAD * max(count_slots(client), 1)
-        while waiting and len(running) < n_ahead:
+        n_slots = max(count_slots(client), 1)
+        clock.n_threads = max(clock.n_threads, n_slots * n_threads)
+        while waiting and len(running) < TASKS_AHEAD * n_slots:
             task = (compute_pieces, path, request, waiting.popleft())
             running.append(client.submit(*task, pure=False))
         results, cpu_time_s = running.popleft().result()

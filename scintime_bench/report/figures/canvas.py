@@ -5,11 +5,15 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import matplotlib.style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+
+from scintime_bench.core.errors import require
 
 WIDTH_IN = 7.0
 """Two columns of most journals."""
@@ -48,7 +52,7 @@ SETTINGS: dict[str, Any] = {
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """A finished figure."""
+    """A finished figure, which shows itself in a notebook."""
 
     stem: str
     title: str
@@ -57,8 +61,19 @@ class Picture:
     pdf: bytes = field(repr=False)
     width_in: float
 
+    @property
+    def width_px(self) -> int:
+        """On a screen. The PNG has twice as many, for print."""
+        return round(100 * self.width_in)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a .png or .pdf file."""
+        formats, suffix = {".png": self.png, ".pdf": self.pdf}, Path(path).suffix.lower()
+        require(suffix in formats, f"Cannot write a figure as {path}. End it in .png or .pdf.")
+        Path(path).write_bytes(formats[suffix])
+
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        return self.png, {"width": round(100 * self.width_in)}
+        return self.png, {"width": self.width_px}
 
 
 @contextmanager

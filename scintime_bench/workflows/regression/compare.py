@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal, TypeAlias, get_args
 
+import pandas as pd
+
 from scintime_bench.workflows.regression.baseline import Entry
 from scintime_bench.workflows.regression.measure import AGREEMENT, N_DECIMALS
 from scintime_bench.workflows.regression.noise import noise_tolerance
@@ -49,6 +51,14 @@ class Verdict:
 
     def __bool__(self) -> bool:
         return self.passed
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return a line for each finding."""
+        return pd.DataFrame(self.findings)
+
+    def _repr_html_(self) -> str:
+        table = self.to_frame().to_html(index=False, float_format="{:.4f}".format, na_rep="")
+        return f"<p><b>{'Passed' if self.passed else 'Failed'}</b></p>{table}"
 
 
 def compare_scores(
@@ -109,7 +119,7 @@ def _compare_metric(
             step=old.steps.get(metric, 0),
             overlapping=metric == AGREEMENT,
         )
-    change = round(fmean(after) - fmean(before), N_DECIMALS + 2)
+    change = round(fmean(after) - fmean(before), 2 * N_DECIMALS)
     status: Passing | Failing = "same" if after == before else "within tolerance"
     if abs(change) > tolerance:
         status = "improved" if change > 0 else "dropped"

@@ -94,7 +94,7 @@ def _entry(
     for metric in metrics:
         values = [line[metric] for line in lines if metric in line]
         if values and all(value is not None and math.isfinite(value) for value in values):
-            scores[metric] = [round(float(value), N_DECIMALS) for value in values]
+            scores[metric] = [_rounded(float(value)) for value in values]
     candidates = plan[0].scorer.candidates
     steps = dict.fromkeys(("early_recall", "top_k_precision"), 1 / candidates.n_true)
     steps["top_k_precision_ratio"] = candidates.n_pairs / candidates.n_true**2
@@ -107,6 +107,11 @@ def _entry(
         steps={key: float(f"{step:.3g}") for key, step in steps.items() if key in scores},
         runtime_s=float(f"{statistics.median(times):.2g}") if times else None,
     )
+
+
+def _rounded(score: float) -> float:
+    """Keep three digits of the tiny scores that a sparse gold standard gives."""
+    return round(score, N_DECIMALS) if abs(score) >= 0.01 else float(f"{score:.3g}")
 
 
 def _input_checksums(plan: Sequence[PlannedRow], loader: Loader) -> dict[str, str]:

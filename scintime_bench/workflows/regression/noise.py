@@ -10,6 +10,8 @@ FALSE_ALARM_RATE = 0.005
 """The chance that an unchanged sweep fails, over all its rows and metrics together."""
 ROUNDING = 0.002
 """The least tolerance. Another CPU's rounding can swap edges that are nearly tied."""
+LARGEST_ROUNDING_SHARE = 0.05
+"""Of a score so small that `ROUNDING` would excuse a real drop."""
 COLLAPSE = 0.05
 """The least tolerance from the recorded spread alone, which knows nothing of a rare bad seed."""
 MIN_SEEDS = 3
@@ -40,8 +42,9 @@ def noise_tolerance(
     the next, which at most doubles the variance of their mean.
     """
     n_recorded, n_now = len(recorded), len(now)
+    floor = min(ROUNDING, LARGEST_ROUNDING_SHARE * abs(float(np.mean(recorded))))
     if n_recorded < 2:
-        return ROUNDING
+        return floor
     own, other = _sum_of_squares(recorded), _sum_of_squares(now)
     scale = 1 / n_recorded + 1 / n_now
     level = FALSE_ALARM_RATE / n_comparisons / (3 if paired else 2)
@@ -57,7 +60,7 @@ def noise_tolerance(
     if paired:
         differences = np.subtract(now, recorded).tolist()
         limits.append(limit(_sum_of_squares(differences), n_now - 1, 1 / n_now))
-    return max(min(limits), ROUNDING)
+    return max(min(limits), floor)
 
 
 def _sum_of_squares(values: Sequence[float]) -> float:
