@@ -17,8 +17,9 @@ from scintime_bench.core.method import Job
 logger = logging.getLogger(__name__)
 
 CURVES = Path(__file__).with_name("cost_curves.tsv")
-"""Written by benchmarks/cost_curves.py. Each row is a term: a coefficient, times powers of the
-numbers of cells, regulators and genes, times the hyperparameters that it `scales_with`."""
+"""Written by benchmarks/scaling.py. Each row is a term: a coefficient, times powers of the
+numbers of cells, regulators and genes, times the hyperparameters that it `scales_with`. Setting
+the hyperparameter under `unless` spares the term, as giving ONIDsc a penalty spares its search."""
 WORTH_SAYING_S, WORTH_SAYING_GB = 120, 2
 
 
@@ -36,7 +37,7 @@ def _curves() -> pd.DataFrame:
 
 
 def estimate_job(job: Job) -> Estimate:
-    """Extrapolate from the curves fitted to the method on small data."""
+    """Extrapolate from the curves fitted to the method in benchmarks/scaling.py."""
     dataset, method = job.dataset, job.method
     n_cells, n_genes = dataset.expression.shape
     n_regulators = n_genes if dataset.regulators is None else len(dataset.regulators)
@@ -44,6 +45,8 @@ def estimate_job(job: Job) -> Estimate:
     terms = _curves()[_curves()["method"] == method.built_in]
     sizes = {"cells": n_cells, "regulators": n_regulators, "genes": n_genes}
     for term in terms.to_dict("records"):
+        if term["unless"] and method.params[term["unless"]] is not None:
+            continue
         size = math.prod(float(count) ** term[name] for name, count in sizes.items())
         scale = math.prod(_amount(method.params[name]) for name in term["scales_with"].split())
         totals[term["resource"]] += term["coefficient"] * size * scale

@@ -58,3 +58,11 @@ def test_every_method_that_infers_has_both_curves():
     names = {name for name in find_files([packaged_folder("methods")], ".py") if name[0] != "_"}
     resources = pd.read_table(estimate.CURVES).groupby("method")["resource"].nunique()
     assert resources.to_dict() == dict.fromkeys(names - {"consensus"}, 2)
+
+
+def test_onidscs_search_is_counted_only_when_it_runs(workspace):
+    def runtime_s(*overrides):
+        jobs = sb.dry_run("method=onidsc", "method.params.replicates=1", *overrides)
+        return jobs.set_index("method").loc["onidsc", "runtime_s"]
+
+    assert runtime_s() > runtime_s("method.params.penalties=[0.02]")
