@@ -149,12 +149,17 @@ def test_a_10x_folder_is_ordered_by_ccat(cells, cli, workspace):
     assert "damaged" in cli(f"regulators {saved}").err
 
 
-def test_worm_embryos_need_a_lower_limit_on_counts(derived, results):
+def test_worm_embryos_need_a_lower_limit_on_counts(derived, results, caplog):
     filters = ["dataset.min_umis=100", "dataset.n_variable_genes=60"]
     found = sb.regulators(
         derived / "worm_embryo.h5ad", *filters, pseudotime="embryo.time", n_seeds=1, report=False
     )
-    assert len(found.cells) == 1727 and len(found.genes) == 60
+    worm = anndata.read_h5ad(derived / "worm_embryo.h5ad")
+    totals = np.ravel(worm.X.sum(axis=1))
+    is_usual = totals <= np.quantile(totals, 0.75) + 1.5 * stats.iqr(totals)
+    chosen = worm[is_usual, worm.var["gene_short_name"].isin(found.genes["gene"])]
+    assert chosen.n_vars == 60 and "no count in these genes" in caplog.text
+    assert set(found.cells["cell"]) == set(chosen.obs_names[np.ravel(chosen.X.sum(axis=1)) > 0])
     assert found.windows["mean"].is_monotonic_increasing and found.windows["n_cells"].eq(500).all()
 
 

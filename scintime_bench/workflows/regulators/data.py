@@ -137,7 +137,10 @@ def _usable(dataset: Dataset) -> Dataset:
     """Drop what the method would, so that the networks and all else describe the same data."""
     is_kept = pd.notna(pseudotime_of(dataset))
     if dataset.is_counts:
-        is_kept &= cell_sums(dataset.expression, varying_genes(dataset.expression)) > 0
+        is_empty = cell_sums(dataset.expression, varying_genes(dataset.expression)) == 0
+        if n_empty := np.count_nonzero(is_kept & is_empty):
+            logger.warning("Left out the cells with no count in these genes: %d.", n_empty)
+        is_kept &= ~is_empty
     rows = np.flatnonzero(is_kept)
     if len(rows) >= MIN_CELLS:
         matrix = dataset.expression if is_kept.all() else dataset.expression[rows]
