@@ -26,8 +26,8 @@ from measurement import Measurement, best_of, mean_of, require_agreement, run_pe
 from threadpoolctl import threadpool_limits
 
 from scintime_bench.algorithms.granger.design import Design
-from scintime_bench.algorithms.granger.ensemble import design_member, plan_ensemble
 from scintime_bench.algorithms.granger.lasso import fit_lasso
+from scintime_bench.algorithms.granger.members import design_member, plan_ensemble
 from scintime_bench.data.catalogue import fetch
 from scintime_bench.data.matlab import read_singe_files
 

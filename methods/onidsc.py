@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from scintime_bench.algorithms.granger.ensemble import plan_ensemble, run_ensemble
+from scintime_bench.algorithms.granger.ensemble import run_ensemble
+from scintime_bench.algorithms.granger.members import plan_ensemble
 from scintime_bench.algorithms.granger.penalty_search import search_penalty
 from scintime_bench.core.network import Extra, Network
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from scintime_bench.algorithms.granger.ensemble import plan_ensemble, run_ensemble
+from scintime_bench.algorithms.granger.ensemble import run_ensemble
+from scintime_bench.algorithms.granger.members import plan_ensemble
 from scintime_bench.core.network import Network
 
 CITATION = "Deshpande et al., Cell Reports 38:110333 (2022)"

@@ -22,6 +22,7 @@ from scintime_bench.algorithms.granger.simd import (
     fill,
     load,
     padded_zeros,
+    skewed_zeros,
     subroutine,
     total,
 )
@@ -46,7 +47,7 @@ class Lasso(NamedTuple):
 
 def allocate_lasso(n_variables: int) -> Lasso:
     room = n_variables + LANES + 1
-    gram, factor = padded_zeros(2, room, room + LANES)
+    gram, factor = skewed_zeros(room, room), skewed_zeros(room, room)
     linear, penalties, coefficients = padded_zeros(3, room)
     active = np.zeros(room, dtype=np.int64)
     return Lasso(gram, linear, penalties, coefficients, active, factor, padded_zeros(5, room))

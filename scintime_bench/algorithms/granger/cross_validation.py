@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -62,8 +63,12 @@ def cross_validate(values: np.ndarray, targets: np.ndarray) -> Curves:
     for start, stop in pairwise(_STAGES):
         stage, n_steps = slice(start, stop), stop - start
         fit = partial(_fit_fold, values, targets[running], penalties[running, stage])
+        pieces = [
+            _Piece(fold, held_out[fold], part, starts[fold][part])
+            for fold, part in product(range(len(held_out)), _split_targets(len(running), n_genes))
+        ]
         folds = np.zeros((len(held_out), len(running), 2 * n_steps + n_genes))
-        accumulate(fit, list(zip(held_out, starts, strict=True)), folds, _store, unit="folds")
+        accumulate(fit, pieces, folds, partial(_store, pieces), unit="folds")
         by_fold, fitted, coefficients = np.split(folds, [n_steps, 2 * n_steps], axis=2)
         by_fold = by_fold[:-1]
         mean = np.average(by_fold, axis=0, weights=shares)
@@ -118,18 +123,32 @@ def _standardise(values: np.ndarray, training: np.ndarray) -> tuple[np.ndarray, 
     return centred.astype(np.float32), deviations
 
 
-def _store(folds: np.ndarray, fold: int, fit: sparse.csr_array) -> None:
-    fit.toarray(out=folds[fold])
+class _Piece(NamedTuple):
+    """Some of the running targets on one fold, with their latest coefficients."""
+
+    fold: int
+    held_out: np.ndarray
+    part: slice
+    start: sparse.csr_array
+
+
+def _split_targets(n_targets: int, n_genes: int) -> list[slice]:
+    """Halve the targets, which evens out the threads' work, if they repay a second Gram matrix."""
+    if n_targets < 100 + n_genes // 20:
+        return [slice(None)]
+    return [slice(n_targets // 2), slice(n_targets // 2, None)]
+
+
+def _store(pieces: list[_Piece], folds: np.ndarray, index: int, fit: sparse.csr_array) -> None:
+    fit.toarray(out=folds[pieces[index].fold, pieces[index].part])
 
 
 def _fit_fold(
-    values: np.ndarray,
-    targets: np.ndarray,
-    penalties: np.ndarray,
-    fold: tuple[np.ndarray, sparse.csr_array],
+    values: np.ndarray, targets: np.ndarray, penalties: np.ndarray, piece: _Piece
 ) -> sparse.csr_array:
-    """Continue every target's path on one fold, from one shared correlation matrix."""
-    held_out, start = fold
+    """Continue paths from one correlation matrix; return errors, R^2 and coefficients in a row."""
+    _, held_out, part, start = piece
+    targets, penalties = targets[part], penalties[part]
     scaled, deviations = _standardise(values, ~held_out)
     training, testing = scaled.compress(~held_out, axis=1), scaled.compress(held_out, axis=1)
     n_genes, n_tested = testing.shape

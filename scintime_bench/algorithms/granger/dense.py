@@ -23,6 +23,8 @@ TILE_WIDTH = 2 * LANES
 """Its best width in float64. In float32 that is `STRIDE`."""
 
 _CACHED_BYTES = 2**19
+_STREAMS = 8
+"""How many rows to read side by side. The processor prefetches only so many."""
 
 
 @subroutine
@@ -39,10 +41,14 @@ def subtract_rows(
 ) -> None:
     """Set `out` to `start - weights @ rows[chosen]`, summed in float64."""
     for i in range(0, len(out), STRIDE):
-        sums = widen(load(start, i, STRIDE))
-        for j in range(len(chosen)):
-            sums -= widen(load(rows[np.uint64(chosen[j])], i, STRIDE)) * weights[j]
-        store(out, i, sums)
+        store(out, i, widen(load(start, i, STRIDE)))
+    for first in range(0, len(chosen), _STREAMS):
+        some, factors = chosen[first : first + _STREAMS], weights[first:]
+        for i in range(0, len(out), STRIDE):
+            sums = load(out, i, STRIDE)
+            for j in range(len(some)):
+                sums -= widen(load(rows[np.uint64(some[j])], i, STRIDE)) * factors[j]
+            store(out, i, sums)
 
 
 @subroutine

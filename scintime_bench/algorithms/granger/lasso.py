@@ -15,7 +15,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy import sparse
 
-from scintime_bench.algorithms.granger import screening
 from scintime_bench.algorithms.granger.design import Design
 from scintime_bench.algorithms.granger.low_rank import (
     Compressed,
@@ -27,10 +26,11 @@ from scintime_bench.algorithms.granger.screening import (
     LARGEST_POOL,
     Screen,
     allocate_leaders,
+    bound_inverse_lengths,
     improve_fits,
     restart_fits,
 )
-from scintime_bench.algorithms.granger.simd import kernel, padded, padded_zeros
+from scintime_bench.algorithms.granger.simd import padded, padded_zeros
 from scintime_bench.algorithms.granger.working_set import (
     Fits,
     WorkingSet,
@@ -42,7 +42,7 @@ logger = logging.getLogger(__name__)
 
 _TARGETS_AT_ONCE = 256
 _TYPICAL_PASSES = 4
-_COARSE = 0.3
+_COARSE = 0.2
 """A screen is too coarse for a target if its typical error is above this share of the penalty."""
 _MAX_PASSES = 200
 
@@ -124,7 +124,7 @@ class _Block:
         self._products, self._inverse_lengths = room[:, : len(targets)]
         linear.multiply(kept, out=self._products)
         squared.multiply(kept, out=self._inverse_lengths)
-        _bound_inverse_lengths(
+        bound_inverse_lengths(
             fits, self._products, linear.errors, self._inverse_lengths, squared.errors
         )
 
@@ -156,7 +156,7 @@ class _Block:
     ) -> np.ndarray:
         """Screen and refit until no violator is found; return the targets that still have one."""
         leaders = allocate_leaders(len(errors))
-        screen = Screen(self._products, errors, self._inverse_lengths, leaders, screening.TUNE)
+        screen = Screen(self._products, errors, self._inverse_lengths, leaders)
         for _ in range(_MAX_PASSES):
             if not len(pending):
                 break
@@ -187,23 +187,3 @@ class _Block:
         slopes = fits.slopes[:, :width][in_use] * np.repeat(self._lengths, fits.sizes)
         entries = slopes / scales[columns], columns, np.append(0, np.cumsum(fits.sizes))
         return sparse.csr_array(entries, shape=(len(fits.sizes), len(scales)))
-
-
-@kernel
-def _bound_inverse_lengths(
-    fits: Fits,
-    sums: np.ndarray,
-    sum_errors: np.ndarray,
-    squares: np.ndarray,
-    square_errors: np.ndarray,
-) -> None:
-    """Turn `squares` into upper bounds on 1 / length of each column, centred on a target's rows."""
-    for target in range(len(sums)):
-        root, totals, row = np.float32(np.sqrt(fits.n_kept[target])), sums[target], squares[target]
-        inverse_root = np.float32(1) / root
-        for column in range(len(sum_errors)):
-            centring = abs(totals[column]) * inverse_root + sum_errors[column]
-            centred = row[column] - root * square_errors[column] - centring * centring
-            # Below its floor a column is constant, and then any bound will do.
-            floor = np.float32(min(max(fits.floors[column], 1e-15), 1.0))
-            row[column] = np.float32(1) / np.sqrt(max(centred, floor * floor))

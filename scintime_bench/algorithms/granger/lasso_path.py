@@ -10,7 +10,7 @@ from scintime_bench.algorithms.granger.simd import kernel, subroutine
 
 _NOISE = 1e-6
 """The rounding error of a gradient from the float32 correlation matrix."""
-_NEAR = 0.97
+_NEAR = 0.93
 """A gene joins the working set ahead of need once its gradient passes this share of the penalty."""
 
 

@@ -29,6 +29,7 @@ from scintime_bench.algorithms.granger.simd import (
     load,
     padded,
     padded_zeros,
+    skewed_zeros,
     store,
     subroutine,
 )
@@ -100,7 +101,7 @@ def _build_system(design: Design) -> _System:
         by_row=padded(features.T),
         gram=padded(features @ features.T),
         numbers=np.arange(room),
-        stack=padded_zeros(n_rows + room, room),
+        stack=skewed_zeros(n_rows + room, room),
         scratch=padded_zeros(3, room),
     )
 

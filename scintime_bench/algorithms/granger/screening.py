@@ -7,12 +7,14 @@ import numpy as np
 from scintime_bench.algorithms.granger.active_set import TOLERANCE
 from scintime_bench.algorithms.granger.dense import dot
 from scintime_bench.algorithms.granger.simd import kernel, subroutine
-from scintime_bench.algorithms.granger.working_set import NOISE, Fits, WorkingSet, measure, refit
+from scintime_bench.algorithms.granger.working_set import NOISE, Fits, WorkingSet, refit, watch
 
 LARGEST_POOL = 128
 """How many columns may be watched, with exact gradients, between two screenings."""
 
-TUNE = np.array([16, 0.5, 0.9])
+_SMALLEST_POOL = 16
+_POOL_SHARE = 0.9
+"""A column is worth watching once its gradient passes this share of the penalty."""
 _GROUP = 128
 
 
@@ -27,11 +29,30 @@ class Screen(NamedTuple):
     """Per target of the block, upper bounds on the factors that scale the columns."""
     leaders: np.ndarray
     """Room for the key of the best column in each group."""
-    tune: np.ndarray
 
 
 def allocate_leaders(n_columns: int) -> np.ndarray:
     return np.empty(-(-n_columns // _GROUP), dtype=np.int64)
+
+
+@kernel
+def bound_inverse_lengths(
+    fits: Fits,
+    sums: np.ndarray,
+    sum_errors: np.ndarray,
+    squares: np.ndarray,
+    square_errors: np.ndarray,
+) -> None:
+    """Turn `squares` into upper bounds on 1 / length of each column, centred on a target's rows."""
+    for target in range(len(sums)):
+        root, totals, row = np.float32(np.sqrt(fits.n_kept[target])), sums[target], squares[target]
+        inverse_root = np.float32(1) / root
+        for column in range(len(sum_errors)):
+            centring = abs(totals[column]) * inverse_root + sum_errors[column]
+            centred = row[column] - root * square_errors[column] - centring * centring
+            # Below its floor a column is constant, and then any bound will do.
+            floor = np.float32(min(max(fits.floors[column], 1e-15), 1.0))
+            row[column] = np.float32(1) / np.sqrt(max(centred, floor * floor))
 
 
 @kernel
@@ -76,27 +97,13 @@ def improve_fits(
 
 
 @subroutine
-def _watch(fits: Fits, work: WorkingSet, target: int, column: int, place: int) -> float:
-    """Make a column the member at `place`, and return the size of its exact gradient."""
-    work.members[place] = column
-    work.means[place], work.scalings[place], work.gradients[place] = measure(
-        fits.columns[column],
-        fits.floors[column],
-        fits.kept[target],
-        fits.n_kept[target],
-        fits.residuals[target],
-    )
-    return abs(work.gradients[place])
-
-
-@subroutine
 def _watch_own_lags(fits: Fits, work: WorkingSet, target: int) -> int:
     """Watch the own lags that are not in the support, and return the number of members."""
     n_members = fits.sizes[target]
     support = fits.support[target, :n_members]
     for column in range(fits.own_start[target], fits.own_start[target] + fits.n_lags):
         if column not in support:
-            _watch(fits, work, target, column, n_members)
+            watch(fits, work, target, column, n_members)
             n_members += 1
     return n_members
 
@@ -116,8 +123,8 @@ def _fill_pool(
     bits, leaders = bounds.view(np.int32), screen.leaders
     for group in range(len(leaders)):
         leaders[group] = _find_leader(bits, group)
-    full = start + min(int(screen.tune[0] + screen.tune[1] * start), LARGEST_POOL)
-    limit, near = penalty * (1 + TOLERANCE) + NOISE, screen.tune[2] * penalty
+    full = start + min(_SMALLEST_POOL + start // 3, LARGEST_POOL)
+    limit, near = penalty * (1 + TOLERANCE) + NOISE, _POOL_SHARE * penalty
     stop, has_violator = start, False
     while stop < full or not has_violator:
         best = 0
@@ -130,7 +137,7 @@ def _fill_pool(
         leaders[column // _GROUP] = _find_leader(bits, column // _GROUP)
         # Until a violator turns up, the last place in a full pool is given to each in turn.
         place = min(stop, full - 1)
-        gradient = _watch(fits, work, target, column, place)
+        gradient = watch(fits, work, target, column, place)
         screen.inverse_lengths[target, column] = work.scalings[place] * (1 + 1e-6)
         if gradient > near:
             stop = place + 1

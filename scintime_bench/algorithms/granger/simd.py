@@ -7,6 +7,7 @@ Nothing here checks bounds, so arrays come from `padded_zeros` and loops run int
 numba's cache does not notice edits to a kernel in another file: delete __pycache__ after one.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -14,8 +15,8 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, codegen, types
-from numba.extending import intrinsic, models, overload, register_jitable, register_model
+from numba.core import cgutils, codegen, extending, types
+from numba.extending import models, overload, register_jitable, register_model
 from numpy.typing import DTypeLike
 
 LANES = 8 if "+avx512f" in (numba.config.CPU_FEATURES or codegen.get_host_cpu_features()) else 4
@@ -36,6 +37,8 @@ _OPTIONS = {
 kernel: Callable[[Callable], Callable] = numba.njit(nogil=True, cache=True, **_OPTIONS)
 subroutine: Callable[[Callable], Callable] = register_jitable(**_OPTIONS)
 """For what only kernels call. It compiles faster, as it needs no way in from Python."""
+# Callers leave out an intrinsic's first parameter, which numba's annotations do not allow for.
+intrinsic: Any = extending.intrinsic
 
 
 def pad(length: int) -> int:
@@ -46,10 +49,16 @@ def pad(length: int) -> int:
 def padded_zeros(*shape: int, dtype: DTypeLike = np.float64) -> np.ndarray:
     """Return zeros with the last axis padded, and every row at the start of a cache line."""
     shape = (*shape[:-1], pad(shape[-1]))
-    n_bytes = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    n_bytes = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.zeros(n_bytes + _CACHE_LINE, dtype=np.uint8)
     start = -memory.ctypes.data % _CACHE_LINE
     return memory[start : start + n_bytes].view(dtype).reshape(shape)
+
+
+def skewed_zeros(n_rows: int, n_columns: int) -> np.ndarray:
+    """Return a matrix to be read by column: rows an odd number of lines long use all the cache."""
+    width = pad(n_columns) + _CACHE_LINE // 8
+    return padded_zeros(n_rows * width)[: n_rows * width].reshape(n_rows, width)
 
 
 def padded(values: np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:

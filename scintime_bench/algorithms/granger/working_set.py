@@ -31,6 +31,8 @@ NOISE = 1e-9
 
 _MOST_SAVED = 256
 """The Gram matrix of this many of a target's columns is kept from one pass to the next."""
+_N_MOMENTS = 3
+"""Each saved row starts with the column's mean, scaling and product with the response."""
 
 
 class Fits(NamedTuple):
@@ -63,6 +65,7 @@ class WorkingSet(NamedTuple):
     members: np.ndarray
     means: np.ndarray
     scalings: np.ndarray
+    """1 / centred length, or zero for a constant column."""
     gradients: np.ndarray
     vectors: np.ndarray
     """Room for a few standardised columns."""
@@ -70,7 +73,7 @@ class WorkingSet(NamedTuple):
 
 def allocate_grams(n_targets: int, max_size: int) -> np.ndarray:
     size = min(max_size, _MOST_SAVED)
-    return np.empty(n_targets * size * (size + 1) // 2)
+    return np.empty(n_targets * (size * (size + 1) // 2 + size * _N_MOMENTS))
 
 
 def allocate_working_set(n_members: int, n_rows: int) -> WorkingSet:
@@ -83,26 +86,29 @@ def allocate_working_set(n_members: int, n_rows: int) -> WorkingSet:
 @subroutine
 def _saved_start(fits: Fits, target: int, row: int) -> int:
     """Locate a row of a lower triangle. Short rows come first, so most memory is never touched."""
-    return len(fits.sizes) * row * (row + 1) // 2 + target * (row + 1)
+    n_before = row * (row + 1) // 2 + row * _N_MOMENTS
+    return len(fits.sizes) * n_before + target * (row + 1 + _N_MOMENTS)
 
 
 @subroutine
-def measure(
-    column: np.ndarray, floor: float, kept: np.ndarray, n_kept: float, vector: np.ndarray
-) -> tuple[float, float, float]:
-    """Return a column's mean, inverse centred length (zero if constant) and scaled product."""
-    sums = squares = products = fill(load(vector, 0, STRIDE), 0)
+def watch(fits: Fits, work: WorkingSet, target: int, number: int, place: int) -> float:
+    """Make a column the member at `place`, and return the size of its exact gradient."""
+    column, floor = fits.columns[number], fits.floors[number]
+    kept, n_kept, residual = fits.kept[target], fits.n_kept[target], fits.residuals[target]
+    sums = squares = products = fill(load(residual, 0, STRIDE), 0)
     for i in range(0, len(column), STRIDE):
         values = widen(load(column, i, STRIDE) * load(kept, i, STRIDE))
         sums += values
         squares += values * values
-        products += values * load(vector, i, STRIDE)
+        products += values * load(residual, i, STRIDE)
     mean, uncentred = total(sums) / n_kept, total(squares)
     centred = uncentred - mean * mean * n_kept
     # The second term is what float32 storage cannot resolve.
     varies = centred > floor * floor * n_kept + 1e-12 * uncentred
     scaling = 1 / np.sqrt(centred) if varies else 0.0
-    return mean, scaling, total(products) * scaling
+    work.members[place], work.means[place], work.scalings[place] = number, mean, scaling
+    work.gradients[place] = total(products) * scaling
+    return abs(work.gradients[place])
 
 
 @subroutine
@@ -131,28 +137,35 @@ def refit(fits: Fits, work: WorkingSet, target: int, penalty: float, n_members: 
         is_solved = True
         for i in range(n_loaded, n_members):
             work.gradients[i] = dot(fits.columns[work.members[i]], residual) * work.scalings[i]
-    for i in range(min(size, _MOST_SAVED)):
-        saved, row = fits.grams[_saved_start(fits, target, i) :], lasso.gram[lasso.active[i]]
-        for j in range(i + 1):
-            saved[j] = row[np.uint64(lasso.active[j])]
+    _save(fits, work, target)
     return n_loaded > n_supported
+
+
+@subroutine
+def _save(fits: Fits, work: WorkingSet, target: int) -> None:
+    lasso = work.lasso
+    for i, member in enumerate(lasso.active[: min(fits.sizes[target], _MOST_SAVED)]):
+        saved, row = fits.grams[_saved_start(fits, target, i) :], lasso.gram[member]
+        saved[0], saved[1] = work.means[member], work.scalings[member]
+        saved[2] = lasso.linear[member]
+        for j in range(i + 1):
+            saved[_N_MOMENTS + j] = row[np.uint64(lasso.active[j])]
 
 
 @subroutine
 def _restore(fits: Fits, work: WorkingSet, target: int) -> int:
     """Make a target's support the first members, and the active set; return its size."""
     lasso, size = work.lasso, fits.sizes[target]
-    kept, n_kept, response = fits.kept[target], fits.n_kept[target], fits.responses[target]
     for i in range(size):
-        column = work.members[i] = fits.support[target, i]
-        work.means[i], work.scalings[i], lasso.linear[i] = measure(
-            fits.columns[column], fits.floors[column], kept, n_kept, response
-        )
+        if i < _MOST_SAVED:
+            saved = fits.grams[_saved_start(fits, target, i) :]
+            work.members[i] = fits.support[target, i]
+            work.means[i], work.scalings[i], lasso.linear[i] = saved[0], saved[1], saved[2]
+            for j in range(i + 1):
+                lasso.gram[i, j] = lasso.gram[j, i] = saved[_N_MOMENTS + j]
+        else:
+            watch(fits, work, target, fits.support[target, i], i)
         lasso.coefficients[i] = fits.slopes[target, i] / work.scalings[i]
-    for i in range(min(size, _MOST_SAVED)):
-        saved = fits.grams[_saved_start(fits, target, i) :]
-        for j in range(i + 1):
-            lasso.gram[i, j] = lasso.gram[j, i] = saved[j]
     for start in range(_MOST_SAVED, size, DOT_TILE):
         _load(fits, work, target, start, min(start + DOT_TILE, size))
     for i in range(size):

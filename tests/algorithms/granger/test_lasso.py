@@ -22,12 +22,12 @@ CASES = {
 }
 
 
-def assert_optimal(design, data, penalties, **grid):
+def assert_optimal(design, data, penalties, n_targets=None, **grid):
     """Check the optimality conditions against the exact design matrix, to 0.2% of the penalty."""
     columns = exact_columns(*data, **grid)
     floors = CONSTANT * np.repeat(np.abs(data[0]).max(axis=1), design.n_lags)
     for penalty, fitted in zip(penalties, fit_lasso(design, penalties), strict=True):
-        for target, coefficients in enumerate(fitted.toarray()):
+        for target, coefficients in enumerate(fitted[:n_targets].toarray()):
             used, is_own, predictors, response = regression(design, columns, target)
             assert not np.delete(coefficients, used).any()
             slopes, deviations = coefficients[used], predictors.std(axis=0)
@@ -68,6 +68,25 @@ def test_a_coarse_screen_costs_no_accuracy(monkeypatch, cut):
     design = make_design(*data)
     assert low_rank.compress(design.columns, n_products=70).basis is not None
     assert_optimal(design, data, [0.05, 0.01])
+
+
+def test_supports_too_large_to_save_between_passes_are_optimal():
+    data, grid = trajectory(8, n_genes=120, n_cells=560), {"width": 0.01}
+    # The other targets are made constant, which spares fitting them.
+    design = make_design(*data, **grid)
+    design.responses[2:] = 0
+    assert fit_lasso(design, [0.0002])[0][[0]].nnz > 260
+    assert_optimal(design, data, [0.0002], n_targets=2, **grid)
+
+
+def test_tiny_penalties_are_optimal_behind_a_low_rank_screen(monkeypatch):
+    monkeypatch.setattr(low_rank, "_TYPICAL_RANK", 0)
+    monkeypatch.setattr(low_rank, "_FIRST_SKETCH_SIZE", 20)
+    values, mask, times = trajectory(9, n_genes=60, n_cells=250)
+    data = values * np.geomspace(1, 300, 60)[:, np.newaxis], mask, times
+    design = make_design(*data, width=8)
+    assert low_rank.compress(design.columns, n_products=60).basis is not None
+    assert_optimal(design, data, [0.05], width=8)
 
 
 def test_raw_counts_converge_in_few_passes(public_data, monkeypatch, caplog):

@@ -5,6 +5,7 @@ from granger_support import read_public, trajectory
 from sklearn.linear_model import LassoLars
 from sklearn.preprocessing import StandardScaler
 
+from scintime_bench.algorithms.granger import cross_validation
 from scintime_bench.algorithms.granger.cross_validation import cross_validate
 from scintime_bench.algorithms.granger.penalty_search import histogram_mode, search_penalty
 from scintime_bench.core.errors import UnsuitableDataError
@@ -45,6 +46,14 @@ def test_penalties_match_cv_glmnet(public_data, reference, name, files):
     np.testing.assert_allclose(np.nanmin(curves.errors, axis=1), theirs["mse_min"], rtol=0.02)
     for ours, column in zip(curves.choose(), ["lambda_min", "lambda_1se"], strict=True):
         assert np.median(np.abs(ours / theirs[column] - 1)) < 0.1
+
+
+def test_halved_targets_and_a_full_working_set_change_no_error(monkeypatch):
+    values = trajectory(2, n_genes=120, n_cells=30)[0]
+    few = cross_validate(values, np.arange(115, 120))
+    monkeypatch.setattr(cross_validation, "_SPARE_MEMBERS", 1)
+    many = cross_validate(values, np.arange(120))
+    np.testing.assert_allclose(many.errors[115:], few.errors, rtol=1e-2)
 
 
 def test_the_mode_of_cv_glmnets_penalties(reference):
