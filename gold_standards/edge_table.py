@@ -2,7 +2,7 @@
 
 from scintime_bench.core.errors import InputError
 from scintime_bench.core.gold_standard import GoldStandard
-from scintime_bench.data.catalogue import resolve_file
+from scintime_bench.data.catalogue import encoding_of, resolve_file
 from scintime_bench.data.edges import read_gold_standard
 
 
@@ -12,4 +12,6 @@ def build(
     """Read `file`, a path or `public:<name>`. If `complete`, every unlisted pair is false."""
     if not file:
         raise InputError("The gold standard 'edge_table' needs a file. Give one with --gold.")
-    return read_gold_standard(resolve_file(file), complete=complete, encoding=encoding)
+    return read_gold_standard(
+        resolve_file(file), complete=complete, encoding=encoding_of(file, encoding)
+    )

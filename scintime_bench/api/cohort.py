@@ -19,7 +19,7 @@ from scintime_bench.core.errors import require
 from scintime_bench.core.method import Job, Outcome
 from scintime_bench.core.nested import plain
 from scintime_bench.data.assemble import make_dataset
-from scintime_bench.data.read import read_metadata
+from scintime_bench.data.read_cells import read_metadata
 from scintime_bench.report.analysis_page import write_analysis
 from scintime_bench.report.cohort.page import cohort_page
 from scintime_bench.report.figures.canvas import Picture

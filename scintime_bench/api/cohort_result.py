@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scintime_bench.report.cohort.findings import caveats, findings
 from scintime_bench.report.figures.canvas import Picture
-from scintime_bench.report.write import PAGE
+from scintime_bench.report.folder import PAGE
 from scintime_bench.workflows.cohort.analyse import CohortTables
 
 N_SHOWN = 10

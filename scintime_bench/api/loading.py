@@ -13,7 +13,8 @@ from scintime_bench.data.catalogue import resolve_file
 from scintime_bench.data.edges import as_gold_standard
 from scintime_bench.data.formats.matrices import is_path
 from scintime_bench.data.orientation import SWAPPED, is_swapped
-from scintime_bench.data.read import read_pseudotime, read_regulators
+from scintime_bench.data.read_cells import read_pseudotime
+from scintime_bench.data.read_genes import read_regulators
 from scintime_bench.engine.signature import setting_parameters
 from scintime_bench.workflows.loader import Loader
 from scintime_bench.workflows.rows import Row

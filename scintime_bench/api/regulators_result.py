@@ -15,9 +15,9 @@ from scintime_bench.analysis.gene_trends import GeneTrends, read_trends
 from scintime_bench.core.errors import InputError, require
 from scintime_bench.report.analysis_page import read_record
 from scintime_bench.report.figures.canvas import house_style
+from scintime_bench.report.folder import PAGE
 from scintime_bench.report.regulators.page import TABLE_FILE, TRENDS_FILE
 from scintime_bench.report.regulators.trends import edge_figure, expression_figure
-from scintime_bench.report.write import PAGE
 
 KIND = "regulators"
 N_SHOWN = 10

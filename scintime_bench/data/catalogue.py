@@ -56,6 +56,11 @@ def resolve_file(location: str | Path) -> Path:
     return Path(location).expanduser()
 
 
+def encoding_of(location: str | Path, encoding: str) -> str:
+    """Return the user's encoding for a file of theirs. Public files are UTF-8."""
+    return "utf-8-sig" if _spell_out(str(location)).startswith(PUBLIC_PREFIX) else encoding
+
+
 def fetch(name: str) -> Path:
     """Return a public file from SCINTIME_BENCH_DATA, else from the cache, downloading if needed."""
     entry = _look_up(name)

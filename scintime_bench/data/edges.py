@@ -13,10 +13,7 @@ from scintime_bench.core.network import Network
 from scintime_bench.data import edge_matrix
 from scintime_bench.data.edge_list import EdgeList, edges_from_frame, edges_from_table
 from scintime_bench.data.labels import find_dates
-from scintime_bench.data.table import read_table
-from scintime_bench.data.write import write_edges
-
-__all__ = ["as_gold_standard", "as_network", "read_gold_standard", "read_network", "write_edges"]
+from scintime_bench.data.table_file import read_table
 
 logger = logging.getLogger(__name__)
 

@@ -50,11 +50,11 @@ def translate(names: Iterable[str], aliases: Mapping[str, str]) -> list[str]:
     return [aliases.get(_without_version(name), name) for name in names]
 
 
-def translate_gold_standard(truth: GoldStandard, dataset: Dataset | None) -> GoldStandard:
+def translate_gold_standard(gold_standard: GoldStandard, dataset: Dataset | None) -> GoldStandard:
     """Return the gold standard with the dataset's names in place of identifiers."""
     if dataset is None or not dataset.aliases:
-        return truth
-    aliases = dataset.aliases
+        return gold_standard
+    aliases, genes, false_edges = dataset.aliases, gold_standard.genes, gold_standard.false_edges
 
     def rename(edges: pd.DataFrame) -> pd.DataFrame:
         return edges.assign(
@@ -63,11 +63,11 @@ def translate_gold_standard(truth: GoldStandard, dataset: Dataset | None) -> Gol
         )
 
     return replace(
-        truth,
-        edges=rename(truth.edges),
-        false_edges=None if truth.false_edges is None else rename(truth.false_edges),
-        regulators=tuple(translate(truth.regulators, aliases)),
-        genes=None if truth.genes is None else pd.Index(translate(truth.genes, aliases)).unique(),
+        gold_standard,
+        edges=rename(gold_standard.edges),
+        false_edges=None if false_edges is None else rename(false_edges),
+        regulators=tuple(translate(gold_standard.regulators, aliases)),
+        genes=None if genes is None else pd.Index(translate(genes, aliases)).unique(),
     )
 
 

@@ -60,8 +60,7 @@ def drop_totals(table: Table, *, columns: bool = True) -> Table:
     """Leave out a spreadsheet's last row of sums and, if `columns`, its last column of them."""
     if len(table) and (name := table.row(len(table) - 1)[0]).casefold() in TOTALS:
         logger.warning("%s: left out the last row, %r.", table.path, name)
-        shortened = [column[:-1] for column in table.columns]
-        table = replace(table, columns=shortened, lines=table.lines[:-1])
+        table = table.head(len(table) - 1)
     if columns and len(table.header) > 2 and table.header[-1].casefold() in TOTALS:
         logger.warning("%s: left out the last column, %r.", table.path, table.header[-1])
         table = replace(table, columns=table.columns[:-1], header=table.header[:-1])
@@ -76,5 +75,4 @@ def drop_tallies(table: Table) -> Table:
     if n_kept == len(table):
         return table
     logger.warning("%s: left out HTSeq's last %d rows.", table.path, len(table) - n_kept)
-    shortened = [column[:n_kept] for column in table.columns]
-    return replace(table, columns=shortened, lines=table.lines[:n_kept])
+    return table.head(n_kept)

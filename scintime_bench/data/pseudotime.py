@@ -10,12 +10,10 @@ import pandas as pd
 from scintime_bench.data.orderings.ccat import ccat
 from scintime_bench.data.orderings.ddrtree import ddrtree
 from scintime_bench.data.orderings.diffusion import dpt
-from scintime_bench.data.orderings.given import agreement, given, reversed_given, shuffled
-from scintime_bench.data.orderings.markers import marker_sum, markers
+from scintime_bench.data.orderings.given import given, reversed_given, shuffled
+from scintime_bench.data.orderings.markers import markers
 from scintime_bench.data.orderings.principal_tree import principal_tree
 from scintime_bench.data.orderings.time_points import time_points
-
-__all__ = ["ORDERINGS", "agreement", "default_ordering", "marker_sum"]
 
 ORDERINGS: dict[str, Callable[..., pd.DataFrame]] = {
     "given": given,

@@ -12,10 +12,11 @@ from scintime_bench.core.errors import require
 from scintime_bench.core.gold_standard import GoldStandard
 from scintime_bench.data.annotated import Annotated
 from scintime_bench.data.beeline import BEELINE_FILES
-from scintime_bench.data.catalogue import public_files, resolve_file
+from scintime_bench.data.catalogue import encoding_of, public_files, resolve_file
 from scintime_bench.data.edges import as_gold_standard, read_gold_standard
 from scintime_bench.data.matlab import read_singe_files
-from scintime_bench.data.read import read_expression, read_pseudotime
+from scintime_bench.data.read import read_expression
+from scintime_bench.data.read_cells import read_pseudotime
 from scintime_bench.data.sources import Parts
 
 logger = logging.getLogger(__name__)
@@ -74,7 +75,7 @@ def from_scode_files(encoding: str, *, expression: str, genes: str, times: str) 
 
     The columns of `times` are collection time and pseudotime, or cell type, pseudotime and time.
     """
-    names = resolve_file(genes).read_text(encoding).split()
+    names = resolve_file(genes).read_text(encoding_of(genes, encoding)).split()
     matrix = np.loadtxt(resolve_file(expression), delimiter="\t").T
     cells = pd.read_table(resolve_file(times), header=None)
     cells.index = _numbered("cell", len(cells))

@@ -12,16 +12,12 @@ from scintime_bench.core.dataset import Dataset, Normalization
 from scintime_bench.core.gold_standard import GoldStandard
 from scintime_bench.data.annotated import Annotated
 from scintime_bench.data.assemble import assemble
-from scintime_bench.data.catalogue import resolve_file
+from scintime_bench.data.catalogue import encoding_of, resolve_file
 from scintime_bench.data.expression import as_annotated, as_floats
 from scintime_bench.data.formats.matrices import is_path, read_matrix, refuse_unused
 from scintime_bench.data.matlab import read_singe_files
-from scintime_bench.data.read import (
-    read_metadata,
-    read_names,
-    read_pseudotime,
-    read_regulators,
-)
+from scintime_bench.data.read_cells import read_metadata, read_pseudotime
+from scintime_bench.data.read_genes import read_names, read_regulators
 from scintime_bench.data.selection.apply import select
 from scintime_bench.data.selection.settings import Selection
 from scintime_bench.data.simulate import simulate
@@ -55,7 +51,7 @@ def from_table(
     if path.suffix.lower() == ".mat":
         refuse_unused(path, layer=layer, genome=genome, transposed=transposed or None)
         return Parts(*read_singe_files(path, path.with_name("gene_list.mat")))
-    data = read_matrix(path, layer=layer, genome=genome, encoding=encoding)
+    data = read_matrix(path, layer=layer, genome=genome, encoding=encoding_of(expression, encoding))
     if transposed is not None:
         data = data.transpose() if transposed else data
         return Parts(replace(data, matrix=as_floats(data.matrix), may_be_transposed=False))
@@ -65,7 +61,9 @@ def from_table(
         f"{path} has {len(data.genes):,} rows and {len(data.cells):,} columns. Rows are genes, "
         "unless the names in other files say otherwise or dataset.transposed=true."
     )
-    names = () if orient_by is None else read_names(resolve_file(orient_by), encoding=encoding)
+    if orient_by is None:
+        return Parts(data)
+    names = read_names(resolve_file(orient_by), encoding=encoding_of(orient_by, encoding))
     return Parts(data, known_genes=names)
 
 
@@ -114,7 +112,9 @@ def load_source(
     parts = source(encoding)
 
     def read(reader: Callable[..., Any], file: str | None, default: object) -> Any:
-        return default if file is None else reader(resolve_file(file), encoding=encoding)
+        if file is None:
+            return default
+        return reader(resolve_file(file), encoding=encoding_of(file, encoding))
 
     data = as_annotated(parts.expression, f"Dataset {name!r}")
     cell_table = read(read_metadata, metadata, None)

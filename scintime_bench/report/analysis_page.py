@@ -14,10 +14,11 @@ from scintime_bench.core.errors import InputError, require
 from scintime_bench.engine.fingerprint import digest
 from scintime_bench.report.escape import file_stems
 from scintime_bench.report.figures.canvas import Picture
+from scintime_bench.report.folder import PAGE
+from scintime_bench.report.folder import publish as _publish
 from scintime_bench.report.tables.formats import to_csv, to_latex, to_markdown
 from scintime_bench.report.tables.table import MAX_LINES, Cell, Table, number_cell
 from scintime_bench.report.wording import MISSING
-from scintime_bench.report.write import PAGE, _publish
 
 FORMAT_VERSION = 1
 RECORD = "analysis.json"

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 from scintime_bench.report.escape import markdown, one_line
 from scintime_bench.report.text import format_columns
+from scintime_bench.report.wording import counted
 from scintime_bench.workflows.regression.compare import Finding, Verdict
 
 HEADER = ["outcome", "what", "recorded", "now", "change", "tolerance", "note"]
@@ -81,7 +82,7 @@ def _conclusion(verdict: Verdict) -> str:
     rows = {finding.row for finding in verdict.findings}
     n_failed = len({finding.row for finding in verdict.findings if not finding.passed})
     n_moved = len({finding.row for finding in _moved(verdict.findings)})
-    name, total = one_line(verdict.baseline), f"{len(rows)} row{'s' * (len(rows) != 1)}"
+    name, total = one_line(verdict.baseline), counted(len(rows), "row")
     seeds = f" Seeds: seed={','.join(map(str, verdict.seeds))}" if verdict.seeds else ""
     if n_failed:
         return f"Failed: {n_failed} of {total} did not hold to {name}.{seeds}"

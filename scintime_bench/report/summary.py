@@ -106,19 +106,19 @@ def summarize(scores: pd.DataFrame) -> pd.DataFrame:
             for name in metrics
         }
         entries = [
-            {"benchmark": benchmark, "entry": entry, **_summarize_entry(runs, metrics), **shared}
-            for entry, runs in rows.groupby("entry", sort=False)
+            {"benchmark": benchmark, "entry": entry, **_summarize_entry(own, metrics), **shared}
+            for entry, own in rows.groupby("entry", sort=False)
         ]
         lines.append(pd.DataFrame(entries).sort_values(metrics[0], ascending=False, kind="stable"))
     return pd.concat(lines, ignore_index=True)
 
 
-def _summarize_entry(runs: pd.DataFrame, metrics: tuple[str, ...]) -> dict[str, Any]:
-    values = distinct_networks(runs)[[*metrics, "runtime_s"]].astype(float)
-    ended = runs.loc[runs["status"] != "done", "status"].value_counts()
+def _summarize_entry(rows: pd.DataFrame, metrics: tuple[str, ...]) -> dict[str, Any]:
+    values = distinct_networks(rows)[[*metrics, "runtime_s"]].astype(float)
+    ended = rows.loc[rows["status"] != "done", "status"].value_counts()
     return {
-        "method": runs["method"].iloc[0],
-        "control": bool(runs["control"].iloc[0]),
+        "method": rows["method"].iloc[0],
+        "control": bool(rows["control"].iloc[0]),
         "n": len(values),
         **values.mean().to_dict(),
         **values.std().add_suffix("_sd").to_dict(),
@@ -126,9 +126,9 @@ def _summarize_entry(runs: pd.DataFrame, metrics: tuple[str, ...]) -> dict[str, 
     }
 
 
-def distinct_networks(runs: pd.DataFrame) -> pd.DataFrame:
+def distinct_networks(rows: pd.DataFrame) -> pd.DataFrame:
     """Keep one finished row for each network of an entry: a repeat is no new evidence."""
-    return runs[runs["status"] == "done"].drop_duplicates("network")
+    return rows[rows["status"] == "done"].drop_duplicates("network")
 
 
 def lead_metric(rows: pd.DataFrame) -> str:

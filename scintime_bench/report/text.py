@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from scintime_bench.report.wording import entry_name
 from scintime_bench.scoring.metrics import HEADLINES
 
 
@@ -25,7 +26,7 @@ def format_summary(summary: pd.DataFrame) -> str:
 
 def _entry_cells(entry: Mapping[Any, Any], metrics: Sequence[str]) -> list[str]:
     return [
-        entry["entry"] + (" (control)" if entry["control"] else ""),
+        entry_name(entry["entry"], is_control=entry["control"]),
         *(format_mean(entry[name], entry[f"{name}_sd"]) for name in metrics),
         "-" if pd.isna(entry["runtime_s"]) else f"{entry['runtime_s']:.2f}",
         str(entry["n"]),

@@ -1,31 +1,26 @@
-"""Write a report's folder, without harming a file that the user put or changed there."""
+"""Turn a report into its files: the page, tables, figures and methods paragraph."""
 
 import base64
-import hashlib
 import json
-from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from scintime_bench.core.errors import InputError, quote_some, require
+from scintime_bench.core.errors import InputError
 from scintime_bench.report.contents import MAX_DRAWN, Contents, gather
 from scintime_bench.report.findings import Evidence, find
+from scintime_bench.report.folder import PAGE, publish
 from scintime_bench.report.tables.formats import to_csv, to_latex, to_markdown
 from scintime_bench.report.tables.table import Table
 from scintime_bench.report.wording import counted, listed
-
-PAGE = "index.html"
-MANIFEST = ".written.json"
-"""The hash of each file that the last report wrote."""
 
 
 def write_files(evidence: Evidence, folder: Path) -> Path:
     """Write the page, tables, figures, methods paragraph and references; return the page's path."""
     files = _files(gather(find(evidence)))
     try:
-        _publish(files, folder)
+        publish(files, folder)
     except OSError as error:
         raise InputError(
             f"Cannot write the report to {folder}: {error.strerror}. Choose another folder."
@@ -74,44 +69,3 @@ def _page(contents: Contents) -> str:
     }
     templates.tests["table"] = lambda exhibit: isinstance(exhibit, Table)
     return templates.get_template("page.html").render(**vars(contents), max_drawn=MAX_DRAWN)
-
-
-def _publish(files: Mapping[str, bytes], folder: Path) -> None:
-    """Replace or remove only the files that an earlier report wrote, and that are unchanged."""
-    earlier = _read_manifest(folder)
-    hashes = {name: _hash(data) for name, data in files.items()}
-    present = {
-        name: _hash((folder / name).read_bytes())
-        for name in (*files, *earlier)
-        if (folder / name).is_file()
-    }
-    foreign = [
-        name
-        for name in files
-        if name in present and present[name] not in (hashes[name], earlier.get(name))
-    ]
-    require(
-        not foreign,
-        f"The report would overwrite your own or edited {quote_some(foreign)} in {folder}. "
-        "Move them, or choose another folder.",
-    )
-    for name, data in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
-    for name in earlier.keys() - files.keys():
-        if present.get(name) == earlier[name]:
-            (folder / name).unlink()
-    (folder / MANIFEST).write_text(json.dumps(hashes, indent=0), encoding="utf-8")
-
-
-def _read_manifest(folder: Path) -> dict[str, str]:
-    try:
-        written = dict(json.loads((folder / MANIFEST).read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
-        return {}
-    inside = folder.resolve()
-    return {name: written[name] for name in written if inside in (inside / name).resolve().parents}
-
-
-def _hash(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()

@@ -11,7 +11,7 @@ from scintime_bench.core.errors import InputError, UnsuitableDataError, require
 from scintime_bench.core.method import Cost, Job, Outcome
 from scintime_bench.core.network import Network
 from scintime_bench.core.progress import report_progress
-from scintime_bench.data.pseudotime import agreement
+from scintime_bench.data.orderings.given import agreement
 from scintime_bench.engine.execute import Executor
 from scintime_bench.engine.fingerprint import digest
 from scintime_bench.workflows.loader import Loader

@@ -165,3 +165,12 @@ def test_what_was_fetched_is_enough_to_run(public_data, workspace, monkeypatch, 
 def test_every_listed_hash_and_size_matches_its_public_file(public_data):
     assert all(map(is_on_disk, catalogue.read_catalogue()))
     assert sb.fetch() == [public_data]
+
+
+def test_the_encoding_of_a_users_files_is_not_applied_to_public_ones(get, tmp_path):
+    expression = tmp_path / "expression.csv"
+    expression.write_text(",c1,c2,c3\nA,1,2,3\nB,3,1,2\nC,2,2,1\n", encoding="utf-16")
+    dataset = sb.load_dataset(expression, regulators=f"public:{NAME}", encoding="utf-16")
+    assert list(dataset.regulators) == ["A", "B"]
+    gold_standard = sb.load_gold_standard("edge_table", file=f"public:{NAME}", encoding="utf-16")
+    assert gold_standard.edges[["regulator", "target"]].to_numpy().tolist() == [["A", "B"]]

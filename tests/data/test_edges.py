@@ -8,13 +8,8 @@ from scipy import sparse
 
 from scintime_bench.core.errors import InputError
 from scintime_bench.core.network import Network
-from scintime_bench.data.edges import (
-    as_gold_standard,
-    as_network,
-    read_gold_standard,
-    read_network,
-    write_edges,
-)
+from scintime_bench.data.edges import as_gold_standard, as_network, read_gold_standard, read_network
+from scintime_bench.data.write import write_edges
 
 EDGES = [["B", "C", -2.0], ["A", "B", 0.5]]
 

@@ -8,7 +8,8 @@ import pytest
 
 import scintime_bench as sb
 from scintime_bench.data.edges import as_gold_standard, read_gold_standard, read_network
-from scintime_bench.data.read import read_expression, read_pseudotime
+from scintime_bench.data.read import read_expression
+from scintime_bench.data.read_cells import read_pseudotime
 
 
 @pytest.fixture

@@ -2,7 +2,9 @@ import pandas as pd
 import pytest
 
 from scintime_bench.core.errors import InputError
-from scintime_bench.data.read import read_expression, read_pseudotime, read_regulators
+from scintime_bench.data.read import read_expression
+from scintime_bench.data.read_cells import read_pseudotime
+from scintime_bench.data.read_genes import read_regulators
 
 
 @pytest.fixture

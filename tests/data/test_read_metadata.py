@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from scintime_bench import InputError
-from scintime_bench.data.read import read_metadata
+from scintime_bench.data.read_cells import read_metadata
 
 
 @pytest.mark.parametrize(

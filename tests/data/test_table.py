@@ -6,7 +6,9 @@ import pytest
 
 from scintime_bench.core.errors import InputError
 from scintime_bench.data.edges import read_gold_standard, read_network
-from scintime_bench.data.read import read_expression, read_pseudotime, read_regulators
+from scintime_bench.data.read import read_expression
+from scintime_bench.data.read_cells import read_pseudotime
+from scintime_bench.data.read_genes import read_regulators
 
 # Each kind of file: its rows, a reader that returns plain values, and the right result.
 KINDS = {

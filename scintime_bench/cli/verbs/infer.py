@@ -32,8 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from scintime_bench.config.sweep import require_only, sets
     from scintime_bench.core.nested import flatten
-    from scintime_bench.data.edges import write_edges
-    from scintime_bench.data.write import choose_writer
+    from scintime_bench.data.write import choose_writer, write_edges
     from scintime_bench.engine.fingerprint import named_files
     from scintime_bench.workflows.single import infer_one
 

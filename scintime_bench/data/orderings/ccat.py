@@ -51,7 +51,7 @@ def read_degrees(file: str, *, encoding: str) -> pd.Series:
     """Count each protein's distinct partners, other than itself, in a table of undirected edges."""
     from scintime_bench.data.catalogue import resolve_file
     from scintime_bench.data.edge_list import edges_from_table
-    from scintime_bench.data.table import read_table
+    from scintime_bench.data.table_file import read_table
 
     edges = edges_from_table(read_table(resolve_file(file), encoding=encoding), is_prediction=False)
     numbers, names = pd.factorize(np.concatenate([edges.regulators, edges.targets]))

@@ -76,9 +76,10 @@ def _check_what_is_left(dataset: Dataset, rows: np.ndarray, columns: np.ndarray)
         )
     if dataset.pseudotime is not None and dataset.pseudotime.iloc[rows].isna().all(axis=None):
         logger.warning("%s: none of the cells that are left has a pseudotime.", source)
-    if regulators is None or (n_left := dataset.genes[columns].isin(regulators).sum()) == len(
-        regulators
-    ):
+    if regulators is None:
+        return
+    n_left = dataset.genes[columns].isin(regulators).sum()
+    if n_left == len(regulators):
         return
     if not n_left:
         raise UnsuitableDataError(

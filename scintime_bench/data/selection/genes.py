@@ -9,9 +9,9 @@ import pandas as pd
 from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.errors import require
 from scintime_bench.core.names import locate
-from scintime_bench.data.catalogue import resolve_file
+from scintime_bench.data.catalogue import encoding_of, resolve_file
 from scintime_bench.data.gene_names import translate
-from scintime_bench.data.read import read_gene_ordering, read_regulators
+from scintime_bench.data.read_genes import read_gene_ordering, read_regulators
 from scintime_bench.data.selection.settings import Selection
 from scintime_bench.data.selection.statistics import moments, normalized_dispersions, trend_p_values
 
@@ -47,7 +47,8 @@ def _tfs_and_trend_genes(
     if selection.gene_ordering is None:
         table = pd.DataFrame({"p_value": trend_p_values(dataset, rows)})
     else:
-        table = read_gene_ordering(resolve_file(selection.gene_ordering), encoding=encoding)
+        file = selection.gene_ordering
+        table = read_gene_ordering(resolve_file(file), encoding=encoding_of(file, encoding))
         table = table.set_axis(_find(list(table.index), dataset, "the gene ordering"))
         table = table[~table.index.duplicated()]
     if "variance" not in table:
@@ -71,7 +72,7 @@ def _tfs_and_trend_genes(
 
 def _tf_columns(dataset: Dataset, tfs: str | Sequence[str] | None, encoding: str) -> np.ndarray:
     if isinstance(tfs, str):
-        tfs = read_regulators(resolve_file(tfs), encoding=encoding)
+        tfs = read_regulators(resolve_file(tfs), encoding=encoding_of(tfs, encoding))
     elif tfs is None and dataset.regulators is not None:
         tfs = list(dataset.regulators)
     return _find(tfs, dataset, "the list of TFs") if tfs else np.empty(0, dtype=int)

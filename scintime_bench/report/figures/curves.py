@@ -65,10 +65,10 @@ def curve_figure(benchmark: Benchmark, evidence: Evidence, looks: Looks) -> Pict
 
 
 def _median_curve(benchmark: Benchmark, entry: str, evidence: Evidence) -> pd.DataFrame | None:
-    runs = distinct_networks(benchmark.rows[benchmark.rows["entry"] == entry])
-    if runs.empty:
+    rows = distinct_networks(benchmark.rows[benchmark.rows["entry"] == entry])
+    if rows.empty:
         return None
-    run_id = runs.sort_values(benchmark.lead)["run_id"].iloc[(len(runs) - 1) // 2]
+    run_id = rows.sort_values(benchmark.lead)["run_id"].iloc[(len(rows) - 1) // 2]
     return evidence.table(run_id, "precision_recall")
 
 

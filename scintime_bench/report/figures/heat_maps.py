@@ -91,8 +91,8 @@ def regulator_scores(benchmark: Benchmark, evidence: Evidence) -> pd.DataFrame |
     """Return each entry's per-regulator table, averaged over its networks."""
     tables = [
         table.assign(entry=entry)
-        for entry, runs in benchmark.rows.groupby("entry", sort=False)
-        for run_id in distinct_networks(runs)["run_id"]
+        for entry, rows in benchmark.rows.groupby("entry", sort=False)
+        for run_id in distinct_networks(rows)["run_id"]
         if (table := evidence.table(run_id, "per_regulator")) is not None
     ]
     if not tables:

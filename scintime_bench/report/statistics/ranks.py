@@ -38,8 +38,7 @@ def rank_over_datasets(scores: pd.DataFrame) -> Ranking | None:
     rows = rows[rows["protocol"] == rows["protocol"].iloc[0]]
     metric = lead_metric(rows)
     means = {
-        key: _mean_score(runs, metric)
-        for key, runs in rows.groupby(["model", "benchmark", "entry"])
+        key: _mean_score(own, metric) for key, own in rows.groupby(["model", "benchmark", "entry"])
     }
     table = pd.Series(means).unstack()
     complete = table.dropna(axis=1).groupby(level=0).mean()
@@ -61,10 +60,10 @@ def rank_over_datasets(scores: pd.DataFrame) -> Ranking | None:
     return Ranking(metric, mean_ranks, len(complete), friedman_p, pairs, groups, left_out)
 
 
-def _mean_score(runs: pd.DataFrame, metric: str) -> float:
-    done = distinct_networks(runs)
+def _mean_score(rows: pd.DataFrame, metric: str) -> float:
+    done = distinct_networks(rows)
     if done.empty:
-        return np.nan if (runs["status"] == "skipped").all() else 0.0
+        return np.nan if (rows["status"] == "skipped").all() else 0.0
     return done[metric].astype(float).mean()
 
 

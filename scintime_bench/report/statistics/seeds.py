@@ -25,9 +25,9 @@ def compare_entries(scores: pd.DataFrame) -> pd.DataFrame:
 def _compare(rows: pd.DataFrame) -> pd.DataFrame:
     metric = lead_metric(rows)
     moments = {}
-    for entry, runs in rows[rows["status"] == "done"].groupby("entry", sort=False):
-        values = distinct_networks(runs)[metric].astype(float)
-        is_constant = len(values) == 1 and runs["seed"].nunique() > 1
+    for entry, own in rows[rows["status"] == "done"].groupby("entry", sort=False):
+        values = distinct_networks(own)[metric].astype(float)
+        is_constant = len(values) == 1 and own["seed"].nunique() > 1
         error = 0 if is_constant else values.var() / len(values)
         moments[entry] = (values.mean(), error, max(len(values) - 1, 1))
     names = np.array(sorted(moments, key=lambda entry: -moments[entry][0]), dtype=object)

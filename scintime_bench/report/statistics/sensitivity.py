@@ -34,10 +34,10 @@ def sensitivity(scores: pd.DataFrame) -> pd.DataFrame:
     rows = pd.DataFrame(map(_place, done), columns=["dataset", "method", "network", "score", *AXES])
     lines = [
         {"dataset": dataset, "axis": axis, **line}
-        for dataset, runs in rows.drop_duplicates().groupby("dataset", sort=False)
+        for dataset, own in rows.drop_duplicates().groupby("dataset", sort=False)
         for axis in AXES
-        if runs[axis].nunique() > 1
-        for line in _compare_pairs(_along(runs, axis), spread_single=axis == "pseudotime")
+        if own[axis].nunique() > 1
+        for line in _compare_pairs(_along(own, axis), spread_single=axis == "pseudotime")
     ]
     return pd.DataFrame(lines, columns=COLUMNS)
 
@@ -58,15 +58,15 @@ def _place(row: Mapping[Any, Any]) -> tuple[Any, ...]:
     return named(row["dataset"], ""), method, row["network"], score, truth, candidates, pseudotime
 
 
-def _along(runs: pd.DataFrame, axis: str) -> pd.DataFrame:
+def _along(rows: pd.DataFrame, axis: str) -> pd.DataFrame:
     """Return methods x the axis's settings."""
     for other in AXES[:2]:
         if other != axis:
-            runs = runs[runs[other] == runs[other].iloc[0]]
+            rows = rows[rows[other] == rows[other].iloc[0]]
     if axis != "pseudotime":
         # Each method has its own first pseudotime.
-        runs = runs[runs["pseudotime"] == runs.groupby("method")["pseudotime"].transform("first")]
-    return runs.pivot_table("score", "method", axis, sort=False)
+        rows = rows[rows["pseudotime"] == rows.groupby("method")["pseudotime"].transform("first")]
+    return rows.pivot_table("score", "method", axis, sort=False)
 
 
 def _compare_pairs(table: pd.DataFrame, *, spread_single: bool) -> Iterator[dict[str, Any]]:

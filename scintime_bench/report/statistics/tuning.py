@@ -6,7 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scintime_bench.report.summary import distinct_networks, format_settings, label, with_labels
+from scintime_bench.report.summary import (
+    METHOD_GROUPS,
+    distinct_networks,
+    format_settings,
+    label,
+    with_labels,
+)
 
 COLUMNS = ["benchmark", "method", "choice", "setting", "score"]
 
@@ -30,9 +36,9 @@ def tuning(scores: pd.DataFrame, per_regulator: Mapping[str, pd.DataFrame]) -> p
     rows["variant"] = [_variant(row) for row in rows.to_dict("records")]
     lines = [
         {"benchmark": benchmark, "method": method, **line}
-        for (benchmark, method), runs in rows.groupby(["benchmark", "variant"], sort=False)
-        if runs["setting"].nunique() > 1
-        for line in _choices(runs, per_regulator)
+        for (benchmark, method), own in rows.groupby(["benchmark", "variant"], sort=False)
+        if own["setting"].nunique() > 1
+        for line in _choices(own, per_regulator)
     ]
     return pd.DataFrame(lines, columns=COLUMNS)
 
@@ -42,7 +48,7 @@ def _variant(row: Mapping[Any, Any]) -> str:
     others = {
         key: value
         for key, value in row["overrides"].items()
-        if key.startswith(("method.", "pseudotime.")) and key not in row["defaults"]
+        if key.startswith(METHOD_GROUPS) and key not in row["defaults"]
     }
     has_ordering = pd.notna(row["pseudotime"]) and row["pseudotime"] != "given"
     return label(
@@ -51,26 +57,26 @@ def _variant(row: Mapping[Any, Any]) -> str:
 
 
 def _choices(
-    runs: pd.DataFrame, per_regulator: Mapping[str, pd.DataFrame]
+    rows: pd.DataFrame, per_regulator: Mapping[str, pd.DataFrame]
 ) -> Iterator[dict[str, Any]]:
     by_setting = {}
-    for setting, seeds in runs.groupby("setting", sort=False):
+    for setting, seeds in rows.groupby("setting", sort=False):
         tables = [per_regulator.get(run_id) for run_id in distinct_networks(seeds)["run_id"]]
         if found := [table for table in tables if table is not None]:
             by_setting[setting] = pd.concat(found).groupby("regulator")["average_precision"].mean()
     table = pd.DataFrame(by_setting).dropna()
     if table.empty:
         return
-    defaults = {key: value for own in runs["defaults"] for key, value in own.items()}
+    defaults = {key: value for own in rows["defaults"] for key, value in own.items()}
     is_default = [
         all(_same(row["overrides"][key], value) for key, value in row["defaults"].items())
-        for row in runs.to_dict("records")
+        for row in rows.to_dict("records")
     ]
     means = table.mean()
     yield {
         "choice": "default",
         "setting": format_settings(defaults),
-        "score": means[means.index.isin(runs.loc[is_default, "setting"])].mean(),
+        "score": means[means.index.isin(rows.loc[is_default, "setting"])].mean(),
     }
     chosen = (table.sum() - table).idxmax(axis=1)
     held_out = np.mean([table.at[regulator, setting] for regulator, setting in chosen.items()])

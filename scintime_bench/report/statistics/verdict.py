@@ -34,8 +34,8 @@ def verdicts(scores: pd.DataFrame) -> pd.DataFrame:
     tables = []
     for benchmark, rows in with_labels(scores).groupby("benchmark", sort=False):
         lines = pd.DataFrame(
-            {"benchmark": benchmark, "entry": entry, **_describe(runs)}
-            for entry, runs in rows.groupby("entry", sort=False)
+            {"benchmark": benchmark, "entry": entry, **_describe(own)}
+            for entry, own in rows.groupby("entry", sort=False)
         ).sort_values("score", ascending=False, kind="stable", ignore_index=True)
         for p_name, answer in NULLS.values():
             tested = lines[p_name].notna()
@@ -51,8 +51,8 @@ def verdicts(scores: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True).astype({"margin": float, "p_control": float})
 
 
-def _describe(runs: pd.DataFrame) -> dict[str, Any]:
-    done = distinct_networks(runs)
+def _describe(rows: pd.DataFrame) -> dict[str, Any]:
+    done = distinct_networks(rows)
     p_values = done.reindex(columns=list(NULLS)).astype(float)
     floor = 1 / (done.reindex(columns=["n_permutations"]).astype(float).iloc[:, 0] + 1)
     return {
@@ -60,8 +60,8 @@ def _describe(runs: pd.DataFrame) -> dict[str, Any]:
             f"{name}_at_floor": bool((p_values[metric] < 1.5 * floor).all())
             for metric, (name, _) in NULLS.items()
         },
-        "control": bool(runs["control"].iloc[0]),
-        "score": done[lead_metric(runs)].astype(float).mean(),
+        "control": bool(rows["control"].iloc[0]),
+        "score": done[lead_metric(rows)].astype(float).mean(),
         **{
             name: combine_over_seeds(p_values[metric].to_numpy())
             for metric, (name, _) in NULLS.items()

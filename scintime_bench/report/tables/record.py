@@ -75,7 +75,7 @@ def _benchmarks(findings: Findings) -> Table:
         rows = benchmark.rows
         sizes = [known(rows, key).map("{:,.0f}".format) for key in ("n_candidates", "n_true_edges")]
         details = _details(findings, rows)
-        digests = [_digests(details, f"digest.{key}") for key in ("expression", "gold_standard")]
+        digests = [_digests(details, key) for key in DATA_DIGESTS]
         lines.append((benchmark.name, *map(_joined, (*sizes, rows["seed"])), *digests))
     header = ["Benchmark", "Candidates", "True edges", "Seeds", "Expression", "Gold standard"]
     caption = "The last two columns start the hashes of the data."

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from scintime_bench.analysis.cell_types import Rule, guess_lineage
 from scintime_bench.core.errors import InputError, quote_some, require, suggest
-from scintime_bench.data.table import Table, read_table
+from scintime_bench.data.table import Table
+from scintime_bench.data.table_file import read_table
 
 COLUMNS = ("cell_type", "present", "absent", "lineage", "yields_to")
 REQUIRED = {"cell_type", "present"}

@@ -15,7 +15,7 @@ import scintime_bench as sb
 from scintime_bench.config.sweep import compose_row
 from scintime_bench.data.formats import h5ad
 from scintime_bench.data.preprocess import to_dense
-from scintime_bench.data.read import read_regulators
+from scintime_bench.data.read_genes import read_regulators
 
 GENES = ["1", "NA", "NaN", "Sox2", "Émx"]
 IDS = [f"ENSMUSG{number:011}" for number in range(5)]
