@@ -1,38 +1,43 @@
 """Record a sweep's scores as a baseline, and check later code against it."""
 
 import logging
-import math
 import secrets
 from collections.abc import Mapping, Sequence
 from contextlib import chdir
-from dataclasses import fields, replace
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from scintime_bench.api.running import check_costs, open_executor
-from scintime_bench.config.sweep import Sweep, SweepSettings, compose_sweep, require_only, sets
+from scintime_bench.api.regression_sweep import (
+    N_SEEDS,
+    RUN_KEYS,
+    compose_recipe,
+    is_run_key,
+    measure_uncached,
+    overridden,
+    sweep_folder,
+    with_gate_defaults,
+)
+from scintime_bench.config.overrides import key_of
+from scintime_bench.config.sweep import compose_sweep, require_only, sets
 from scintime_bench.core.errors import InputError, MethodError, pick, quote_some, require
 from scintime_bench.report.regression import format_verdict, junit_verdict, markdown_verdict
-from scintime_bench.workflows.benchmark import PlannedRow
 from scintime_bench.workflows.regression.baseline import (
     Baseline,
     Entry,
-    Recipe,
     read_baseline,
     write_baseline,
 )
 from scintime_bench.workflows.regression.compare import (
-    MIN_TIME_S,
     Finding,
     Verdict,
     compare_runtimes,
     compare_scores,
 )
+from scintime_bench.workflows.regression.limits import Tolerance, check_timing, merge_tolerances
 from scintime_bench.workflows.regression.measure import (
     METRICS,
-    measure_entries,
     plan_entries,
     random_seeds,
 )
@@ -40,11 +45,6 @@ from scintime_bench.workflows.regression.noise import MIN_SEEDS
 from scintime_bench.workflows.regression.paths import portable_recipe
 
 logger = logging.getLogger(__name__)
-
-N_SEEDS = 8
-RUN_KEYS = [field.name for field in fields(SweepSettings) if field.name != "controls"]
-"""The settings that say how to run on this machine. They change no score, and are not recorded."""
-Tolerance = float | Mapping[str, float] | None
 
 
 def record_baseline(
@@ -67,21 +67,21 @@ def record_baseline(
         given["gold_standard"] = (
             [gold_standard] if isinstance(gold_standard, str | PathLike) else list(gold_standard)
         )
-    local = [text for text in overrides if _is_run_key(text)]
-    local_given = {key: given.pop(key) for key in list(given) if _is_run_key(key)}
+    local = [text for text in overrides if is_run_key(text)]
+    local_given = {key: given.pop(key) for key in list(given) if is_run_key(key)}
     overrides = tuple(text for text in overrides if text not in local)
-    is_new_sweep = bool({*map(_key, overrides)} - {"seed"} or given or config_dir)
+    is_new_sweep = bool({*map(key_of, overrides)} - {"seed"} or given or config_dir)
     # Reading it also keeps any other kind of file from being overwritten.
     old = read_baseline(path) if path.exists() or not (is_new_sweep or overrides) else None
-    tolerances = _tolerances(old.tolerances if old else {}, tolerance)
+    tolerances = merge_tolerances(old.tolerances if old else {}, tolerance)
     if old and not is_new_sweep:
-        recipe, metrics = _overridden(old.sweep, overrides), metrics or old.metrics
+        recipe, metrics = overridden(old.sweep, overrides), metrics or old.metrics
     else:
-        recipe = _with_defaults(portable_recipe(path, overrides, given, config_dir))
+        recipe = with_gate_defaults(portable_recipe(path, overrides, given, config_dir))
     for metric in metrics:
         pick("metric to gate", metric, dict.fromkeys(METRICS))
-    with chdir(_folder(path, recipe)):
-        sweep = _compose(replace(recipe, given=recipe.given | local_given), local)
+    with chdir(sweep_folder(path, recipe)):
+        sweep = compose_recipe(replace(recipe, given=recipe.given | local_given), local)
         plans = plan_entries(sweep.rows)
         for name, plan in plans.items():
             require(
@@ -89,7 +89,7 @@ def record_baseline(
                 f"{name} is random, and its noise cannot be told from under {MIN_SEEDS} seeds. "
                 f"Record with 'seed=range({N_SEEDS})', or set a tolerance.",
             )
-        rows = _measure(plans, sweep.settings, metrics)
+        rows = measure_uncached(plans, sweep.settings, metrics)
     _require_scores(rows, metrics)
     baseline = Baseline(sweep=recipe, metrics=list(metrics), tolerances=tolerances, rows=rows)
     write_baseline(baseline, path)
@@ -116,8 +116,8 @@ def check(
     path = Path(path)
     baseline = read_baseline(path)
     require_only(overrides, ["seed", *RUN_KEYS], verb="check")
-    tolerances = _tolerances(baseline.tolerances, tolerance)
-    _check_timing(baseline, reference, max_slowdown)
+    tolerances = merge_tolerances(baseline.tolerances, tolerance)
+    check_timing(baseline, reference, max_slowdown)
     writers = [(junit, junit_verdict), (markdown, markdown_verdict)]
     outputs = {Path(file).resolve(): write for file, write in writers if file}
     require(path.resolve() not in outputs, f"{path} is the baseline. Write the report elsewhere.")
@@ -130,9 +130,9 @@ def check(
     asked = compose_sweep([*overrides, "method=random", "controls=[]"])
     seeds = [row.seed for row in asked.rows] if sets(overrides, "seed") else []
     try:
-        with chdir(_folder(path, baseline.sweep)):
-            sweep = _compose(baseline.sweep, overrides)
-            now = _measure(plan_entries(sweep.rows), sweep.settings, baseline.metrics)
+        with chdir(sweep_folder(path, baseline.sweep)):
+            sweep = compose_recipe(baseline.sweep, overrides)
+            now = measure_uncached(plan_entries(sweep.rows), sweep.settings, baseline.metrics)
     except InputError as error:
         findings = [Finding(name, "status", "missing", detail=str(error)) for name in baseline.rows]
     else:
@@ -158,59 +158,6 @@ def assert_no_regression(path: str | PathLike[str], *overrides: str, **options: 
         )
 
 
-def _key(override: str) -> str:
-    return override.lstrip("+~").partition("=")[0]
-
-
-def _is_run_key(override: str) -> bool:
-    return _key(override).partition(".")[0] in RUN_KEYS
-
-
-def _folder(path: Path, recipe: Recipe) -> Path:
-    folder = (path.resolve().parent / recipe.folder).resolve()
-    require(folder.is_dir(), f"{path} reruns in {folder}, which is gone. Correct its `folder`.")
-    return folder
-
-
-def _with_defaults(recipe: Recipe) -> Recipe:
-    """Leave out the controls, and take several seeds, unless the user says otherwise."""
-    keys = {*map(_key, recipe.overrides), *recipe.given}
-    added = [] if "controls" in keys else ["controls=[]"]
-    # An experiment may have its own seeds.
-    if "seed" not in keys and {row.seed for row in _compose(recipe, added).rows} == {0}:
-        added.append(f"seed=range({N_SEEDS})")
-    return replace(recipe, overrides=[*recipe.overrides, *added])
-
-
-def _overridden(recipe: Recipe, overrides: Sequence[str]) -> Recipe:
-    """Put `overrides` in place of a recipe's own values for the same keys."""
-    keys = set(map(_key, overrides))
-    return replace(
-        recipe,
-        overrides=[*(text for text in recipe.overrides if _key(text) not in keys), *overrides],
-        given={key: values for key, values in recipe.given.items() if key not in keys},
-    )
-
-
-def _compose(recipe: Recipe, overrides: Sequence[str]) -> Sweep:
-    recipe = _overridden(recipe, overrides)
-    return compose_sweep(recipe.overrides, given=recipe.given, config_dir=recipe.config_dir)
-
-
-def _measure(
-    plans: Mapping[str, Sequence[PlannedRow]], settings: SweepSettings, metrics: Sequence[str]
-) -> dict[str, Entry]:
-    """Run in an empty store, so that nothing is cached and nothing is left behind."""
-    check_costs([row.job for plan in plans.values() for row in plan if row.job], settings)
-    # A cluster's workers share the current folder, but not this machine's temporary one.
-    parent = None if settings.executor.is_local else Path.cwd()
-    with (
-        TemporaryDirectory(prefix=".scintime-check-", dir=parent) as results,
-        open_executor(results, settings) as executor,
-    ):
-        return measure_entries(plans, executor, metrics=metrics)
-
-
 def _require_scores(rows: Mapping[str, Entry], metrics: Sequence[str]) -> None:
     for name, entry in rows.items():
         if entry.status == "failed":
@@ -220,32 +167,3 @@ def _require_scores(rows: Mapping[str, Entry], metrics: Sequence[str]) -> None:
             f"{name} has none of the metrics {', '.join(metrics)}. Add one of its protocol's.",
         )
     require(any(entry.scores for entry in rows.values()), "Every row was skipped. Use other data.")
-
-
-def _tolerances(recorded: Mapping[str, float], asked: Tolerance) -> dict[str, float]:
-    if asked is not None and not isinstance(asked, Mapping):
-        asked = {"all": asked}
-    tolerances = dict(asked or {}) if "all" in (asked or {}) else {**recorded, **(asked or {})}
-    for metric, value in tolerances.items():
-        pick("metric to gate", metric, dict.fromkeys((*METRICS, "all")))
-        require(0 <= value < math.inf, f"The tolerance {value} must be a number, 0 or more.")
-    return {metric: float(value) for metric, value in tolerances.items()}
-
-
-def _check_timing(baseline: Baseline, reference: str | None, max_slowdown: float | None) -> None:
-    if reference is None:
-        require(max_slowdown is None, "A slowdown is relative to a method. Name it as reference.")
-        return
-    require(
-        max_slowdown is None or max_slowdown > 1, f"A slowdown of {max_slowdown} must be over 1."
-    )
-    entries = baseline.rows.values()
-    methods = dict.fromkeys(entry.method for entry in entries)
-    pick("recorded method", reference, methods)
-    require(len(methods) > 1, f"Only {reference!r} is recorded. Record another method beside it.")
-    time_s = sum(entry.runtime_s or 0 for entry in entries if entry.method == reference)
-    require(
-        time_s >= MIN_TIME_S,
-        f"The reference {reference!r} took {time_s:.3f} s, which is too short to time a machine "
-        f"by. Choose a method that takes {MIN_TIME_S} s or more.",
-    )

@@ -10,7 +10,7 @@ import pandas as pd
 if TYPE_CHECKING:
     from scintime_bench.report.findings import Evidence
     from scintime_bench.report.notebook import Report
-    from scintime_bench.tracking.read import LoggedSweeps
+    from scintime_bench.tracking.logged import LoggedSweeps
 
 MAX_IDS_IN_NAME = 3
 

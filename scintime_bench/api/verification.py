@@ -17,7 +17,7 @@ def verify(
     `overrides` are written as on the command line, as in "method.params.n_trees=50".
     """
     from scintime_bench.config.sweep import compose_row, require_only
-    from scintime_bench.workflows.contract import check_contract
+    from scintime_bench.workflows.contract.checks import check_contract
 
     require_only(overrides, ["method"], verb="verify")
     given: dict[str, list[Any]] = {"method": [method], "pseudotime": ["given"]}

@@ -5,7 +5,7 @@ from os import PathLike
 from typing import TypeVar
 
 from scintime_bench.config.options import GROUPS, Options
-from scintime_bench.config.overrides import Axes, parse_overrides
+from scintime_bench.config.overrides import Axes, key_of, parse_overrides
 from scintime_bench.config.sweep import Sweep, compose_row
 from scintime_bench.core.errors import require, suggest
 from scintime_bench.engine.signature import check_settings, setting_parameters
@@ -29,7 +29,7 @@ def compose_analysis(
 ) -> tuple[Sweep, Settings]:
     """Fill `settings_class` from the keys that are its fields, and compose a row from the rest."""
     parameters = setting_parameters(settings_class)
-    keys = {text: text.lstrip("+~").partition("=")[0] for text in overrides}
+    keys = {text: key_of(text) for text in overrides}
     valid = [*parameters, *SHARED_KEYS]
     for key in (*(key for text, key in keys.items() if "=" in text), *given):
         require(

@@ -7,18 +7,15 @@ from inspect import signature
 from os import PathLike
 from typing import Any
 
-from omegaconf import OmegaConf
-from omegaconf.errors import OmegaConfBaseException
-
 from scintime_bench.config.components import (
     Component,
-    dataset_component,
-    gold_standard_component,
     pseudotime_component,
 )
+from scintime_bench.config.datasets import dataset_component
+from scintime_bench.config.gold_standards import gold_standard_component
 from scintime_bench.config.methods import method_component
-from scintime_bench.config.options import Node, Options, literal
-from scintime_bench.core.errors import InputError, require
+from scintime_bench.config.options import Node, Options, literal, resolve
+from scintime_bench.core.errors import require
 from scintime_bench.core.nested import flatten, plain
 from scintime_bench.data.pseudotime import default_ordering
 from scintime_bench.engine.fingerprint import digest
@@ -157,20 +154,9 @@ class Composer:
                     literal(str(override)) if isinstance(override, PathLike) else override
                 )
                 draft.applied[key] = override
-        settings = _resolve(node, draft.config, component.name)[group]
+        settings = resolve(node, draft.config, component.name)[group]
         draft.config[group] = {"name": component.name, **component.about, **settings}
         identity = (component, digest(settings))
         if identity not in self._shared:
             self._shared[identity] = component.bind(component.name, settings)
         return self._shared[identity]
-
-
-def _resolve(node: Node, config: Node, name: str) -> Node:
-    """Resolve `${...}` against the top-level settings and the groups composed so far."""
-    if "${" not in repr(node):
-        return node
-    try:
-        whole = OmegaConf.create(config | node, flags={"allow_objects": True})
-        return {group: OmegaConf.to_container(whole[group], resolve=True) for group in node}
-    except OmegaConfBaseException as error:
-        raise InputError(f"In the settings of {name!r}: {str(error).splitlines()[0]}.") from error

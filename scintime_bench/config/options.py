@@ -131,6 +131,17 @@ def literal(text: str) -> str:
     return text.replace("${", r"\${")
 
 
+def resolve(node: Node, config: Node, name: str) -> Node:
+    """Resolve `${...}` against the top-level settings and the groups composed so far."""
+    if "${" not in repr(node):
+        return node
+    try:
+        whole = OmegaConf.create(config | node, flags={"allow_objects": True})
+        return {group: OmegaConf.to_container(whole[group], resolve=True) for group in node}
+    except OmegaConfBaseException as error:
+        raise InputError(f"In the settings of {name!r}: {str(error).splitlines()[0]}.") from error
+
+
 def substitute(value: Any, old: str, new: str) -> Any:
     """Replace text in every string of a config."""
     if isinstance(value, str):

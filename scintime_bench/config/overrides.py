@@ -17,6 +17,11 @@ Axes = dict[str, list[Any]]
 EXPERIMENT_KEYS = ("description", "sweep", "arms", "datasets")
 
 
+def key_of(override: str) -> str:
+    """Return the key that an override sets, without Hydra's prefixes."""
+    return override.lstrip("+~").partition("=")[0]
+
+
 def parse_overrides(overrides: Iterable[str], options: Options) -> Axes:
     """Parse `key=value` strings, where a value may be `a,b`, `range(...)` or `glob(...)`."""
     axes: Axes = {}

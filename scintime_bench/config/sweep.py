@@ -8,8 +8,8 @@ from typing import Any
 from scintime_bench.config.compose import Composer
 from scintime_bench.config.executors import make_backend
 from scintime_bench.config.options import GROUPS, Options
-from scintime_bench.config.overrides import Axes, expand, parse_overrides
-from scintime_bench.core.errors import require, suggest
+from scintime_bench.config.overrides import Axes, expand, key_of, parse_overrides
+from scintime_bench.core.errors import InputError, require, suggest
 from scintime_bench.engine.executors.runner import Backend
 from scintime_bench.engine.signature import check_settings, setting_parameters
 from scintime_bench.workflows.rows import Row
@@ -89,7 +89,7 @@ def compose_row(
 def require_only(overrides: Sequence[str], keys: Sequence[str], *, verb: str) -> None:
     """Refuse a setting that a verb would ignore. `keys` are the top-level ones that it uses."""
     for override in overrides:
-        key = override.lstrip("+~").partition("=")[0]
+        key = key_of(override)
         require(
             "=" not in override or key.partition(".")[0] in keys,
             f"`{verb}` has no use for the setting {key!r}. {suggest(key, keys)}",
@@ -147,8 +147,9 @@ def _check_keys(assignments: Sequence[Mapping[str, Any]], asked: Axes, composer:
         for assignment in expand({"experiment": asked.get("experiment", [])}, composer.options):
             composer.row(assignment, ())
         unknown = [key for key in unknown if key not in composer.known_keys]
-    for key in sorted(unknown, key=lambda key: key not in asked):
-        require(False, f"There is no setting {key!r} in this sweep. {_nearest(key, composer)}")
+    if unknown:
+        key = min(unknown, key=lambda key: key not in asked)
+        raise InputError(f"There is no setting {key!r} in this sweep. {_nearest(key, composer)}")
 
 
 def _nearest(key: str, composer: Composer) -> str:

@@ -6,7 +6,8 @@ import shutil
 import sqlite3
 import sys
 import tempfile
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from filelock import FileLock
@@ -23,30 +24,52 @@ DATABASE = "mlflow.db"
 ARTIFACTS = "artifacts"
 
 
-def connect(results: Path, *, uri: str | None, experiment: str) -> tuple[MlflowClient, str]:
-    """Return a client and the experiment's id, creating the store and the experiment if need be."""
-    uri = uri or os.getenv("MLFLOW_TRACKING_URI")
+def chosen_uri(uri: str | None) -> str | None:
+    """Return the address that the user set, or None for the results folder's own store."""
+    return uri or os.getenv("MLFLOW_TRACKING_URI") or None
+
+
+@contextmanager
+def store_errors(action: str) -> Iterator[None]:
+    """Turn a failure of MLflow, or a database driver that is absent, into an `InputError`."""
     try:
-        # Two processes that create one store or one experiment at the same time crash.
-        with FileLock(results / ".lock"):
-            client = MlflowClient(uri or local_uri(results))
-            found = client.get_experiment_by_name(experiment)
-            if found is None:
-                # A server keeps its own artifacts. A database has no place for them.
-                is_server = bool(uri and uri.startswith(("http", "databricks")))
-                location = None if is_server else (results / ARTIFACTS).as_uri()
-                return client, client.create_experiment(experiment, location)
+        yield
     except (MlflowException, SQLAlchemyError, ImportError) as error:
         reason = " ".join(str(error).split())[:300]
         raise InputError(
-            f"Cannot open the MLflow store: {reason} Check tracking_uri and MLFLOW_TRACKING_URI."
+            f"Cannot {action} the MLflow store: {reason} "
+            "Check tracking_uri and MLFLOW_TRACKING_URI."
         ) from error
+
+
+def connect(results: Path, *, uri: str | None, experiment: str) -> tuple[MlflowClient, str]:
+    """Return a client and the experiment's id, creating the store and the experiment if need be."""
+    uri = chosen_uri(uri)
+    # Two processes that create one store or one experiment at the same time crash.
+    with store_errors("open"), FileLock(results / ".lock"):
+        client = MlflowClient(uri or local_uri(results))
+        found = client.get_experiment_by_name(experiment)
+        if found is None:
+            # A server keeps its own artifacts. A database has no place for them.
+            is_server = bool(uri and uri.startswith(("http", "databricks")))
+            location = None if is_server else (results / ARTIFACTS).as_uri()
+            return client, client.create_experiment(experiment, location)
     require(
         found.lifecycle_stage == "active",
         f"The MLflow experiment {experiment!r} was deleted. "
         "Restore it, or set tracking_experiment=NAME.",
     )
     return client, found.experiment_id
+
+
+def existing_local_uri(results: Path) -> str:
+    """Return the address of the folder's own store, which a sweep must have created."""
+    require(
+        (results / DATABASE).is_file(),
+        f"{results} holds no MLflow store. Run a sweep first, or name its folder with --results.",
+    )
+    with FileLock(results / ".lock"):
+        return local_uri(results)
 
 
 def local_uri(results: Path) -> str:
@@ -113,12 +136,7 @@ def _follow_move(database: Path, location: str) -> None:
 
 def ui_command(results: Path, *, port: int) -> tuple[list[str], dict[str, str]]:
     """Return the arguments and environment that start MLflow's interface on loopback."""
-    require(
-        (results / DATABASE).is_file(),
-        f"{results} holds no MLflow store. Run a sweep first, or name its folder with --results.",
-    )
-    with FileLock(results / ".lock"):
-        uri = local_uri(results)
+    uri = existing_local_uri(results)
     arguments = [sys.executable, "-P", "-m", "mlflow", "ui", "--backend-store-uri", uri]
     arguments += ["--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
     return arguments, os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}

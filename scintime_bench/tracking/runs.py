@@ -1,6 +1,5 @@
 """Open a top-level MLflow run, and close those that a killed process left running."""
 
-import os
 import platform
 import uuid
 from collections.abc import Iterator, Mapping
@@ -17,7 +16,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from scintime_bench.core.errors import InputError
 from scintime_bench.engine.store import FORMAT_VERSION
-from scintime_bench.tracking.connect import connect
+from scintime_bench.tracking.connect import chosen_uri, connect
 
 LIBRARIES = (
     "scintime-bench",
@@ -57,7 +56,7 @@ def open_run(
     tags |= {"version.python": platform.python_version(), "format_version": str(FORMAT_VERSION)}
     tags["owner"] = owner
     with _write_errors():
-        has_own_store = not (uri or os.getenv("MLFLOW_TRACKING_URI"))
+        has_own_store = chosen_uri(uri) is None
         _close_abandoned(client, experiment_id, results / OWNERS, has_own_store=has_own_store)
         with FileLock(lock := results / OWNERS / owner):
             run = client.create_run(experiment_id, tags=tags | {"kind": kind}, run_name=name[:200])

@@ -2,32 +2,26 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.errors import InputError, MethodError, quote_some, require
 from scintime_bench.core.progress import report_progress
 from scintime_bench.data.edges import as_network
-from scintime_bench.workflows.contract_data import (
-    planted_pairs,
+from scintime_bench.workflows.contract.planted import (
     renamed,
     with_cell_names,
     with_constant_genes,
     with_two_branches,
 )
-from scintime_bench.workflows.rows import Choice, Inference
-from scintime_bench.workflows.single import infer_one
-
-ROUNDING = 1e-4
-"""Of the largest weight: enough for float32 arithmetic."""
+from scintime_bench.workflows.contract.subject import ROUNDING, Subject
+from scintime_bench.workflows.rows import Inference
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CheckResult:
     """The result of one check, in plain words."""
 
     check: str
@@ -44,56 +38,11 @@ def _expect(condition: object, fault: str) -> None:
         raise _Broken(fault)
 
 
-def _all_inputs(inference: Inference) -> dict[str, bool]:
-    inputs = dict(inference.method.inputs)
-    for member in inference.members:
-        inputs |= _all_inputs(member)
-    return inputs
-
-
-class _Subject:
-    """A method under test, and its network on the planted pairs."""
-
-    def __init__(self, inference: Inference) -> None:
-        self.inference = inference
-        inputs = _all_inputs(inference)
-        self.is_seeded = "seed" in inputs
-        self.dataset, self.pairs = planted_pairs(counts=inputs.get("counts", False))
-
-    def run(self, dataset: Dataset, *, seed: int = 0, n_threads: int = 2) -> pd.DataFrame:
-        choice = Choice(dataset.name, lambda: (dataset, None))
-        return infer_one(self.inference, choice, seed=seed, n_threads=n_threads).to_frame()
-
-    @cached_property
-    def network(self) -> pd.DataFrame:
-        return self.run(self.dataset)
-
-    @cached_property
-    def reseeded(self) -> pd.DataFrame:
-        return self.run(self.dataset, seed=1)
-
-    def equals(self, other: pd.DataFrame) -> bool:
-        gap = (self.network - other.reindex_like(self.network)).abs().to_numpy().max()
-        return bool(gap <= ROUNDING * self.network.abs().to_numpy().max())
-
-    def resembles(self, other: pd.DataFrame) -> bool:
-        """Allow a seeded method, whose draws follow the names, to move as it does with the seed."""
-        if not self.is_seeded:
-            return self.equals(other)
-        return self._distance(other) <= 2 * self._distance(self.reseeded) + 0.02
-
-    def _distance(self, other: pd.DataFrame) -> float:
-        ranks = [
-            frame.reindex_like(self.network).abs().stack().rank() for frame in (self.network, other)
-        ]
-        return 1 - np.corrcoef(ranks)[0, 1]
-
-
-def _output(subject: _Subject) -> str:
+def _output(subject: Subject) -> str:
     return f"It gives {np.count_nonzero(subject.network)} edges, all finite."
 
 
-def _seeding(subject: _Subject) -> str:
+def _seeding(subject: Subject) -> str:
     fix = (
         "Draw every random number from `seed`."
         if subject.is_seeded
@@ -116,7 +65,7 @@ def _seeding(subject: _Subject) -> str:
     return "A seed gives one network, on one thread or two, and another seed gives another."
 
 
-def _gene_order(subject: _Subject) -> str:
+def _gene_order(subject: Subject) -> str:
     genes, names = subject.dataset.genes, renamed(subject.dataset.genes)
     network = subject.run(replace(subject.dataset, genes=names)).loc[names, names]
     _expect(
@@ -127,7 +76,7 @@ def _gene_order(subject: _Subject) -> str:
     return "The order of the genes does not matter."
 
 
-def _cell_order(subject: _Subject) -> str:
+def _cell_order(subject: Subject) -> str:
     _expect(
         subject.resembles(
             subject.run(with_cell_names(subject.dataset, renamed(subject.dataset.cells)))
@@ -138,14 +87,14 @@ def _cell_order(subject: _Subject) -> str:
     return "The order of the cells does not matter."
 
 
-def _regulators(subject: _Subject) -> str:
+def _regulators(subject: Subject) -> str:
     method, returned = subject.inference.method, []
 
     def record(**arguments: Any) -> Any:
         returned.append(method.function(**arguments))
         return returned[-1]
 
-    spy = _Subject(replace(subject.inference, method=replace(method, function=record)))
+    spy = Subject(replace(subject.inference, method=replace(method, function=record)))
     for n_allowed in (3, 1):
         allowed = pd.Index([regulator for regulator, _ in subject.pairs[:n_allowed]])
         network = spy.run(replace(subject.dataset, regulators=allowed))
@@ -163,13 +112,13 @@ def _regulators(subject: _Subject) -> str:
     return "It keeps to a regulator list, even of one gene."
 
 
-def _constant_genes(subject: _Subject) -> str:
+def _constant_genes(subject: Subject) -> str:
     network = subject.run(with_constant_genes(subject.dataset))
     _expect(subject.equals(network), "Adding constant genes changes the network.")
     return "Constant genes change nothing."
 
 
-def _branches(subject: _Subject) -> str:
+def _branches(subject: Subject) -> str:
     subject.run(with_two_branches(subject.dataset))
     return "It runs on a branching trajectory."
 
@@ -181,7 +130,7 @@ def _direction_gaps(network: pd.DataFrame, pairs: list[tuple[str, str]]) -> np.n
     return np.where(abs(gaps) > ROUNDING * strength.to_numpy().max(), gaps, 0)
 
 
-def _direction(subject: _Subject) -> str:
+def _direction(subject: Subject) -> str:
     gaps, claim = _direction_gaps(subject.network, subject.pairs), subject.inference.method.directed
     n_right, n_wrong = int((gaps > 0).sum()), int((gaps < 0).sum())
     finding = (
@@ -197,7 +146,7 @@ def _direction(subject: _Subject) -> str:
     return finding if claim else f"{finding} It claims no direction."
 
 
-CHECKS: dict[str, Callable[[_Subject], str]] = {
+CHECKS: dict[str, Callable[[Subject], str]] = {
     "output": _output,
     "direction": _direction,
     "seeding": _seeding,
@@ -210,25 +159,25 @@ CHECKS: dict[str, Callable[[_Subject], str]] = {
 NEED_REPEATABILITY = ("gene order", "cell order", "constant genes")
 
 
-def check_contract(inference: Inference) -> Iterator[Verdict]:
+def check_contract(inference: Inference) -> Iterator[CheckResult]:
     """Run the checks, leaving out those that an earlier fault would make meaningless."""
     method = inference.method
     require(
         method.timed,
         f"Method {method.name!r} holds precomputed edges, so there is no code to verify.",
     )
-    subject, failed = _Subject(inference), set()
+    subject, failed = Subject(inference), set()
     for n_done, (name, check) in enumerate(CHECKS.items()):
         report_progress("checks", n_done, len(CHECKS), title=name)
         if "output" in failed or ("seeding" in failed and name in NEED_REPEATABILITY):
             continue
         try:
-            yield Verdict(name, True, check(subject))
+            yield CheckResult(name, True, check(subject))
             continue
         except (_Broken, InputError, MethodError) as error:
             finding = str(error)
         except Exception as error:
             finding = f"It raises {type(error).__name__}: {error}"
         failed.add(name)
-        yield Verdict(name, False, finding)
+        yield CheckResult(name, False, finding)
     report_progress("checks", len(CHECKS), len(CHECKS))
