@@ -6,6 +6,7 @@ import pandas as pd
 
 from scintime_bench.algorithms.trees.importances import tree_importances
 from scintime_bench.core.network import Network
+from scintime_bench.core.ranges import Count
 
 CITATION = "Huynh-Thu et al., PLoS ONE 5:e12776 (2010)"
 DIVISIBLE = True
@@ -16,7 +17,7 @@ def infer(
     regulators: pd.Index,
     seed: int,
     *,
-    n_trees: int = 1000,
+    n_trees: Count = 1000,
     engine: Literal["numba", "arboreto"] = "numba",
 ) -> Network:
     """Return regulators x targets importances, which sum to 1 for each target.

@@ -6,6 +6,7 @@ import pandas as pd
 
 from scintime_bench.algorithms.trees.importances import tree_importances
 from scintime_bench.core.network import Network
+from scintime_bench.core.ranges import Count
 
 CITATION = "Moerman et al., Bioinformatics 35:2159 (2019)"
 DIVISIBLE = True
@@ -16,7 +17,7 @@ def infer(
     regulators: pd.Index,
     seed: int,
     *,
-    max_trees: int = 5000,
+    max_trees: Count = 5000,
     paired_stop: bool = False,
     engine: Literal["numba", "arboreto"] = "numba",
 ) -> Network:

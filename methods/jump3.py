@@ -6,6 +6,7 @@ import pandas as pd
 
 from scintime_bench.algorithms.jump3 import jump_tree_importances
 from scintime_bench.core.errors import pick
+from scintime_bench.core.ranges import Count, NonNegative, Positive
 
 CITATION = "Huynh-Thu and Sanguinetti, Bioinformatics 31:1614 (2015)"
 DIRECTED = True
@@ -18,10 +19,10 @@ def infer(
     regulators: pd.Index,
     seed: int,
     *,
-    n_trees: int = 100,
-    max_candidates: int | None = 100,
-    intrinsic_variance: float = 1e-4,
-    observation_variance: float = 0.1,
+    n_trees: Count = 100,
+    max_candidates: Count | None = 100,
+    intrinsic_variance: NonNegative = 1e-4,
+    observation_variance: Positive = 0.1,
     ties: Literal["random", "first"] = "random",
 ) -> pd.DataFrame:
     """Return regulators x targets importances, which sum to at most 1 for each target.

@@ -5,6 +5,7 @@ import pandas as pd
 
 from scintime_bench.algorithms.lagged_correlation import strongest_lagged_correlation
 from scintime_bench.core.errors import UnsuitableDataError, require
+from scintime_bench.core.ranges import BelowOne
 
 DIRECTED = True
 CITATION = "Specht and Li, Bioinformatics 33:764 (2017)"
@@ -16,7 +17,7 @@ def infer(
     pseudotime: pd.Series,
     regulators: pd.Index,
     *,
-    max_lag_fraction: float = 0.33,
+    max_lag_fraction: BelowOne = 0.33,
 ) -> pd.DataFrame:
     """Return signed correlations, over lags of up to `max_lag_fraction` of the cells."""
     require(

@@ -9,6 +9,7 @@ from scintime_bench.algorithms.granger.ensemble import run_ensemble
 from scintime_bench.algorithms.granger.members import plan_ensemble
 from scintime_bench.algorithms.granger.penalty_search import search_penalty
 from scintime_bench.core.network import Extra, Network
+from scintime_bench.core.ranges import BelowOne, Count, NonNegative, Positive, Probability
 
 CITATION = "Frontiers in Immunology (2025), doi 10.3389/fimmu.2025.1597862"
 DIRECTED = True
@@ -22,12 +23,12 @@ def infer(
     regulators: pd.Index,
     seed: int,
     *,
-    penalties: Sequence[float] | None = None,
-    lags: Sequence[tuple[float, int]] = ((3, 5), (5, 9), (9, 5), (5, 15), (15, 5)),
-    kernel_widths: Sequence[float] = (0.5, 1.0, 2.0, 4.0),
-    replicates: int = 10,
-    drop_sample_probability: float = 0.2,
-    drop_zero_probability: float = 0.2,
+    penalties: Sequence[NonNegative] | None = None,
+    lags: Sequence[tuple[Positive, Count]] = ((3, 5), (5, 9), (9, 5), (5, 15), (15, 5)),
+    kernel_widths: Sequence[Positive] = (0.5, 1.0, 2.0, 4.0),
+    replicates: Count = 10,
+    drop_sample_probability: BelowOne = 0.2,
+    drop_zero_probability: Probability = 0.2,
 ) -> Network:
     """Return Borda scores summed over every lag setting, kernel width and replicate.
 

@@ -7,11 +7,14 @@ from threadpoolctl import threadpool_limits
 from scintime_bench.algorithms.correlation import unit_columns
 from scintime_bench.algorithms.pc_regression import add_network, fit_network
 from scintime_bench.core.errors import require
+from scintime_bench.core.ranges import Count
 
 CITATION = "Osorio et al., Patterns 1:100139 (2020)"
 
 
-def infer(expression: pd.DataFrame, regulators: pd.Index, *, n_components: int = 3) -> pd.DataFrame:
+def infer(
+    expression: pd.DataFrame, regulators: pd.Index, *, n_components: Count = 3
+) -> pd.DataFrame:
     """Return scTenifoldNet's network of z-scored genes, scaled to a largest magnitude of 1."""
     require(n_components >= 1, f"n_components={n_components} must be 1 or more.")
     genes = expression.columns

@@ -1,6 +1,7 @@
 """PPCOR: Spearman correlation between each pair of genes, given all the others."""
 
 import logging
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,16 @@ from scintime_bench.algorithms.partial_correlation import (
     spearman_partial_correlation,
 )
 from scintime_bench.core.errors import UnsuitableDataError, require
+from scintime_bench.core.ranges import Range
 
 CITATION = "Kim (2015), the R package ppcor"
 
 logger = logging.getLogger("scintime_bench.methods.ppcor")
 
 
-def infer(expression: pd.DataFrame, *, max_p_value: float | None = None) -> pd.DataFrame:
+def infer(
+    expression: pd.DataFrame, *, max_p_value: Annotated[float, Range(gt=0, le=1)] | None = None
+) -> pd.DataFrame:
     """Return signed, symmetric weights; 0 where the p-value is over `max_p_value`, if given."""
     require(
         max_p_value is None or 0 < max_p_value <= 1,

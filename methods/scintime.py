@@ -1,10 +1,11 @@
 """scInTime: how each edge of a principal-component regression changes along pseudotime."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import pandas as pd
 
 from scintime_bench.algorithms.edge_trends import scale_expression, summarize_windows
+from scintime_bench.core.ranges import Count, Range
 
 CITATION = "Xu et al., Genes 13:371 (2022)"
 
@@ -15,10 +16,10 @@ def infer(
     regulators: pd.Index,
     counts: pd.DataFrame | None = None,
     *,
-    n_windows: int = 10,
-    n_components: int = 5,
+    n_windows: Count = 10,
+    n_components: Count = 5,
     standardize: bool = False,
-    window_size: int | None = None,
+    window_size: Annotated[int, Range(ge=2)] | None = None,
     summary: Literal["slope", "mean"] = "slope",
 ) -> pd.DataFrame:
     """Return regulators x targets slopes, whose sign is a trend and not activation or repression.

@@ -6,6 +6,7 @@ import pandas as pd
 
 from scintime_bench.algorithms.scode import mean_dynamics
 from scintime_bench.core.errors import pick
+from scintime_bench.core.ranges import Count
 
 CITATION = "Matsumoto et al., Bioinformatics 33:2314 (2017)"
 DIVISIBLE = True
@@ -18,9 +19,9 @@ def infer(
     seed: int,
     *,
     variant: Literal["optimised", "legacy"] = "optimised",
-    n_dimensions: int = 4,
-    n_iterations: int = 100,
-    n_trials: int = 1000,
+    n_dimensions: Count = 4,
+    n_iterations: Count = 100,
+    n_trials: Count = 1000,
 ) -> pd.DataFrame:
     """Return the signed effect of each regulator on each target's rate of change.
 

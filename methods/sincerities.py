@@ -1,8 +1,11 @@
 """SINCERITIES: predict each target's shift in distribution from its regulators' previous shifts."""
 
+from typing import Annotated
+
 import pandas as pd
 
-from scintime_bench.algorithms.sincerities import signed_influences
+from scintime_bench.algorithms.sincerities import MIN_TIME_POINTS, signed_influences
+from scintime_bench.core.ranges import Range
 
 CITATION = "Papili Gao et al., Bioinformatics 34:258 (2018)"
 DIVISIBLE = True
@@ -13,7 +16,7 @@ def infer(
     pseudotime: pd.Series,
     regulators: pd.Index,
     *,
-    n_bins: int | None = 10,
+    n_bins: Annotated[int, Range(ge=MIN_TIME_POINTS)] | None = 10,
     include_self: bool = True,
 ) -> pd.DataFrame:
     """Return regulators x targets ridge coefficients, signed by partial correlation.

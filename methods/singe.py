@@ -7,6 +7,7 @@ import pandas as pd
 from scintime_bench.algorithms.granger.ensemble import run_ensemble
 from scintime_bench.algorithms.granger.members import plan_ensemble
 from scintime_bench.core.network import Network
+from scintime_bench.core.ranges import BelowOne, Count, NonNegative, Positive, Probability
 
 CITATION = "Deshpande et al., Cell Reports 38:110333 (2022)"
 DIRECTED = True
@@ -19,12 +20,12 @@ def infer(
     regulators: pd.Index,
     seed: int,
     *,
-    penalties: Sequence[float] = (0.1, 0.05, 0.02, 0.01, 0.0),
-    lags: Sequence[tuple[float, int]] = ((3, 5), (5, 9), (9, 5), (5, 15), (15, 5)),
-    kernel_widths: Sequence[float] = (0.5, 1.0, 2.0, 4.0),
-    replicates: int = 10,
-    drop_sample_probability: float = 0.2,
-    drop_zero_probability: float = 0.0,
+    penalties: Sequence[NonNegative] = (0.1, 0.05, 0.02, 0.01, 0.0),
+    lags: Sequence[tuple[Positive, Count]] = ((3, 5), (5, 9), (9, 5), (5, 15), (15, 5)),
+    kernel_widths: Sequence[Positive] = (0.5, 1.0, 2.0, 4.0),
+    replicates: Count = 10,
+    drop_sample_probability: BelowOne = 0.2,
+    drop_zero_probability: Probability = 0.0,
 ) -> Network:
     """Return Borda scores summed over every penalty, lag setting, kernel width and replicate.
 

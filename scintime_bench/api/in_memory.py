@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from scintime_bench.api.loading import (
+    compose_given,
     dataset_choice,
     is_file,
     is_name,
@@ -21,6 +22,7 @@ from scintime_bench.core.gold_standard import GoldStandard
 from scintime_bench.core.network import Network
 from scintime_bench.data.assemble import make_dataset, with_inputs
 from scintime_bench.data.edges import as_gold_standard, as_network, read_network
+from scintime_bench.data.gene_names import translate_gold_standard
 from scintime_bench.data.pseudotime import ORDERINGS, default_ordering
 from scintime_bench.engine.adapter import adapter_method
 from scintime_bench.engine.discover import find_plugins
@@ -28,6 +30,7 @@ from scintime_bench.engine.plan import check_seed
 from scintime_bench.scoring.align import RankBy, align
 from scintime_bench.scoring.candidates import CandidateRule, find_candidates
 from scintime_bench.scoring.stability import own_candidates, stability_metrics
+from scintime_bench.workflows.loader import Loader
 from scintime_bench.workflows.rows import Choice, Inference, Protocol, Scoring
 from scintime_bench.workflows.single import infer_one, score_one
 
@@ -90,6 +93,7 @@ def _with_inputs(data: Any, pseudotime: Any, regulators: Iterable[str] | None) -
 def _inference(
     method: Any, dataset: Dataset, ordering: str, seed: int, params: dict[str, Any]
 ) -> Inference:
+    """Bind an adapter without Hydra, unless its members or its ordering have a config to read."""
     adapter = method if callable(method) else find_plugins("methods").get(str(method))
     if adapter is not None:
         bound = adapter_method(getattr(method, "__name__", str(method)), adapter, params)
@@ -101,11 +105,9 @@ def _inference(
             return Inference(bound, None)
         if ordering in ("given", "markers") and "networks" not in bound.inputs:
             return Inference(bound, Choice(ordering, ORDERINGS[ordering]))
-    from scintime_bench.config.sweep import compose_row
-
     given = {"dataset": dataset, "method": method, "pseudotime": ordering, "seed": seed}
     given |= {f"method.params.{name}": value for name, value in params.items()}
-    return compose_row(given={key: [value] for key, value in given.items()}).rows[0].inference
+    return compose_given(given).inference
 
 
 def score(
@@ -157,13 +159,15 @@ def stability(
 
 
 def _truth_and_dataset(gold_standard: Any, dataset: Any) -> tuple[GoldStandard, Dataset | None]:
-    if is_name(gold_standard):
-        truth = load_gold_standard(gold_standard, dataset)
-    else:
-        truth = as_gold_standard(gold_standard)
+    if is_name(gold_standard) and is_name(dataset):
+        # One loader reads the dataset once, for both.
+        row, loader = compose_given({"gold_standard": gold_standard, "dataset": dataset}), Loader()
+        return loader.gold_standard(row.gold_standard, row.dataset), loader.dataset(row.dataset)
     if dataset is not None:
         dataset = load_dataset(dataset) if is_name(dataset) else dataset_choice(dataset)
-    return truth, dataset
+    if is_name(gold_standard):
+        return load_gold_standard(gold_standard, dataset), dataset
+    return translate_gold_standard(as_gold_standard(gold_standard), dataset), dataset
 
 
 def _network(value: object, *, verbatim: bool = False) -> Network:

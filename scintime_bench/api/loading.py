@@ -1,25 +1,22 @@
 """Datasets and gold standards from whatever names them: an option, a file or an object."""
 
-import logging
 from collections.abc import Callable
+from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.gold_standard import GoldStandard
-from scintime_bench.data.assemble import distinct_names, make_dataset, with_inputs
+from scintime_bench.data.assemble import distinct_names, make_dataset
 from scintime_bench.data.catalogue import resolve_file
 from scintime_bench.data.edges import as_gold_standard
 from scintime_bench.data.formats.matrices import is_path
-from scintime_bench.data.orientation import SWAPPED, is_swapped
 from scintime_bench.data.read_cells import read_pseudotime
 from scintime_bench.data.read_genes import read_regulators
 from scintime_bench.engine.signature import setting_parameters
 from scintime_bench.workflows.loader import Loader
-from scintime_bench.workflows.rows import Row
-
-logger = logging.getLogger(__name__)
+from scintime_bench.workflows.rows import Choice, Row
 
 READERS: dict[str, Callable[[Path], Any]] = {
     "pseudotime": read_pseudotime,
@@ -33,6 +30,7 @@ def load_dataset(dataset: Any, **settings: Any) -> Dataset:
     A `Dataset` takes those that choose and scale its cells and genes. A DataFrame or an AnnData
     also takes the keywords of `make_dataset`.
     """
+    times = None
     if is_name(dataset):
         settings = {
             key: value for key, value in settings.items() if key not in READERS or value is not None
@@ -40,24 +38,17 @@ def load_dataset(dataset: Any, **settings: Any) -> Dataset:
         if "regulators" in settings and not is_file(settings["regulators"]):
             settings["regulators"] = distinct_names(settings["regulators"])
         if not is_name(settings.get("pseudotime", "")):
-            return _load_with_pseudotime(dataset, settings.pop("pseudotime"), settings)
+            times = settings.pop("pseudotime")
     elif not isinstance(dataset, Dataset):
         settings = read_inputs(settings)
         own = setting_parameters(make_dataset)
         dataset = make_dataset(dataset, **{key: settings[key] for key in settings if key in own})
         settings = {key: value for key, value in settings.items() if key not in own}
     given = {f"dataset.{key}": value for key, value in settings.items()}
-    return Loader().dataset(_data_row({"dataset": dataset} | given).dataset)
-
-
-def _load_with_pseudotime(name: Any, pseudotime: Any, settings: dict[str, Any]) -> Dataset:
-    """Join values that no config can hold, reading a table again if they show it transposed."""
-    dataset = load_dataset(name, **settings)
-    may_turn = settings.get("transposed") is None and Path(name).is_file()
-    if may_turn and is_swapped(dataset.cells, dataset.genes, cell_tables=[pseudotime]):
-        dataset = load_dataset(name, **settings | {"transposed": True})
-        logger.warning(SWAPPED, f"Dataset {dataset.name!r}")
-    return with_inputs(dataset, pseudotime=pseudotime)
+    choice = compose_given({"dataset": dataset} | given).dataset
+    if times is not None:
+        choice = Choice(choice.name, partial(choice.make, times))
+    return Loader().dataset(choice)
 
 
 def read_inputs(inputs: dict[str, Any]) -> dict[str, Any]:
@@ -84,11 +75,12 @@ def load_gold_standard(
     given = {f"gold_standard.{key}": value for key, value in settings.items()}
     if dataset is not None:
         given["dataset"] = dataset_choice(dataset)
-    row = _data_row({"gold_standard": gold_standard} | given)
+    row = compose_given({"gold_standard": gold_standard} | given)
     return Loader().gold_standard(row.gold_standard, None if dataset is None else row.dataset)
 
 
-def _data_row(given: dict[str, Any]) -> Row:
+def compose_given(given: dict[str, Any]) -> Row:
+    """Compose the row in which each key has the one value given. Only this loads Hydra."""
     from scintime_bench.config.sweep import compose_row
 
     return compose_row(given={key: [value] for key, value in given.items()}).rows[0]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from scintime_bench.config.components import Component, choice_component, read_option, split_about
 from scintime_bench.config.options import Node, Options, literal
@@ -29,11 +30,17 @@ def dataset_component(value: object, options: Options) -> Component:
     source = pick("dataset source", about["source"], SOURCES | PUBLIC_SOURCES)
     own = setting_parameters(source)
 
-    def make(name: str, settings: Node) -> tuple[Dataset, GoldStandard | None]:
+    def make(name: str, settings: Node, times: Any = None) -> tuple[Dataset, GoldStandard | None]:
+        """`times` is a pseudotime in memory, which no config can hold. It replaces any other."""
         selection, rest = _split_selection(settings)
         common = {key: value for key, value in rest.items() if key not in own}
         bound = partial(source, **{key: settings[key] for key in own})
-        return load_source(name, bound, selection, **common)
+        if times is None:
+            return load_source(name, bound, selection, **common)
+        common["pseudotime"] = None
+        return load_source(
+            name, lambda encoding: replace(bound(encoding), pseudotime=times), selection, **common
+        )
 
     parameters = setting_parameters(source, load_source, Selection, _describe_replicate)
     return choice_component(name, parameters, values, make, group="dataset", about=about)

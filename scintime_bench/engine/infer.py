@@ -84,8 +84,10 @@ def _as_extra(name: str, value: object) -> Extra:
         value = value.item()
     if isinstance(value, bool | int | float | str):
         return value
-    is_array = isinstance(value, list | tuple | np.ndarray | pd.Series | pd.DataFrame)
-    if is_array and 0 < np.ndim(value) <= 2:
+    if (
+        isinstance(value, list | tuple | np.ndarray | pd.Series | pd.DataFrame)
+        and 0 < np.ndim(value) <= 2
+    ):
         return _flat(pd.DataFrame(value))
     logger.warning("The extra %r is no number, text or table, so only its text is kept.", name)
     return str(value)

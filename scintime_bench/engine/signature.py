@@ -3,7 +3,8 @@
 import inspect
 from collections.abc import Callable, Collection, Mapping
 from inspect import Parameter
-from typing import Any
+from types import NoneType, UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
 
 from scintime_bench.core.errors import InputError, quote_some, suggest
 
@@ -75,13 +76,23 @@ def check_settings(
     return settings
 
 
+def _is_numeric(annotation: Any) -> bool:
+    """Tell whether it allows only numbers, with or without a range, and perhaps None."""
+    origin, parts = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return _is_numeric(parts[0])
+    if origin in (Union, UnionType):
+        return all(part is NoneType or _is_numeric(part) for part in parts)
+    return annotation in (int, float)
+
+
 def _convert(value: Any, parameter: Parameter, owner: str) -> Any:
     annotation, refusal = parameter.annotation, f"{owner} cannot take {parameter.name}={value!r}."
     if annotation is Parameter.empty or isinstance(annotation, str):
         annotation = IMPLIED_BY_DEFAULT.get(type(parameter.default))
     if annotation is None:
         return value
-    if isinstance(value, bool) and annotation in (int, float, int | None, float | None, NUMBER):
+    if isinstance(value, bool) and _is_numeric(annotation):
         raise InputError(f"{refusal} It should be a number.")
     from pydantic import ConfigDict, TypeAdapter, ValidationError
 

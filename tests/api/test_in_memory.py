@@ -154,3 +154,22 @@ def test_inputs_may_be_files_or_objects_whichever_way_the_table_lies(counts, wri
         assert list(sb.load_dataset(dataset, pseudotime=given).genes) == list("ABCDE")
     for given in ["B"], "B", pd.DataFrame({"A": ["B"]}), "tf.txt", write("tf.txt", "B\n"):
         assert list(sb.infer("pearson", dataset, regulators=given).regulators) == ["B"]
+
+
+@pytest.mark.parametrize("kind", [pd.Series, np.asarray])
+def test_a_pseudotime_in_memory_follows_the_files_cells_and_chooses_its_genes(counts, kind):
+    times = pd.Series(np.linspace(0, 1, 40), counts.index)
+    (counts + np.outer(times, [0, 50, 0, 50, 0])).T.to_csv("x.csv")
+    whole = sb.load_dataset("x.csv", pseudotime=kind(times))
+    assert whole.pseudotime.iloc[:, 0][times.index].tolist() == times.tolist()
+    chosen = sb.load_dataset("x.csv", pseudotime=kind(times), n_trend_genes=2)
+    assert list(chosen.genes) == ["B", "D"]
+
+
+def test_a_gold_standard_in_memory_may_use_the_datasets_identifiers(counts):
+    identifiers = [f"ENSG{number:011}" for number in range(5)]
+    genes = pd.DataFrame({"gene_symbol": counts.columns}, index=identifiers)
+    data = anndata.AnnData(counts.to_numpy(), obs=counts[[]], var=genes)
+    truth = pd.DataFrame({"regulator": identifiers[:1], "target": identifiers[1:2]})
+    network = pd.DataFrame({"regulator": "E", "target": ["D", "C"], "weight": [2.0, 1.0]})
+    assert sb.score(network, truth, data)["average_precision"] == 1

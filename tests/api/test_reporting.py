@@ -5,7 +5,7 @@ import pytest
 
 import scintime_bench as sb
 from scintime_bench.api.reporting import load_scores, write_report
-from scintime_bench.tracking import read, sweep_log
+from scintime_bench.tracking import logged, runs, sweep_log
 
 QUICK = ("dataset.n_genes=12", "controls=[]", "n_permutations=19", "report=false")
 
@@ -29,7 +29,7 @@ def test_scores_read_back_as_the_sweep_returned_them(results, write, monkeypatch
     )
     scores = sweep("method=broken,chatty,random", "method.params.lag=2", "seed=0,1")
     assert list(scores["status"].unique()) == ["failed", "done"]
-    monkeypatch.setattr(read, "PAGE_SIZE", 4)
+    monkeypatch.setattr(runs, "PAGE_SIZE", 4)
     pd.testing.assert_frame_equal(load_scores(), scores, check_exact=True)
 
 
@@ -88,8 +88,8 @@ def test_reading_creates_no_experiment(results):
 
 
 def test_settings_cut_at_mlflows_limit_keep_their_whole_items():
-    assert read._mapping('{"a": 1, "genes": ["x", "y", "z') == {"a": 1}
-    assert read._mapping('{"genes": ["x", "y') == {}
+    assert logged._mapping('{"a": 1, "genes": ["x", "y", "z') == {"a": 1}
+    assert logged._mapping('{"genes": ["x", "y') == {}
 
 
 def test_files_of_one_name_stay_apart_over_sweeps_and_replicates_count_once(cli, results):

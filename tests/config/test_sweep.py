@@ -205,3 +205,11 @@ def test_composing_inside_another_hydra_application_leaves_it_working(write, wor
     with initialize_config_dir(str(workspace / "theirs"), version_base="1.3"):
         assert names(rows_of("method=pearson")) == ["pearson"]
         assert compose("config").answer == 42
+
+
+def test_a_walltime_that_yaml_turned_into_seconds_is_refused(write):
+    write("conf/executor/ours.yaml", "backend: slurm\nwalltime: 48:00:00")
+    with pytest.raises(InputError, match="172800 has no unit"):
+        compose_sweep(["executor=ours"])
+    sweep = compose_sweep(["executor=slurm", "executor.walltime=48:00:00"])
+    assert sweep.settings.executor.walltime == "48:00:00"

@@ -40,7 +40,7 @@ def _slurm(write, workspace, results, monkeypatch):
 def test_a_sweep_on_slurm_scores_as_a_local_one_and_leaves_no_job(results, workspace):
     folder = shutil.copytree(results, workspace / "my $(touch pwned) 100%j")
     sweep = ("method=onidsc,spearman", "method.params.replicates=1", "dataset.n_cells=200")
-    own = ("executor.divide=true", "executor.walltime='00:10:00'", "executor.memory_gb=2")
+    own = ("executor.divide=true", "executor.walltime=00:10:00", "executor.memory_gb=2")
 
     scores = sb.benchmark(*sweep, *ON_LOOPBACK, *own, results=folder)
 

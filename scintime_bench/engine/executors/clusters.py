@@ -69,6 +69,12 @@ class Slurm:
     def __post_init__(self) -> None:
         check_n_jobs(self.n_jobs)
         require(self.memory_gb > 0, f"executor.memory_gb={self.memory_gb} must be above 0.")
+        # YAML reads a bare 48:00:00 as 172800, which Slurm would take for minutes.
+        require(
+            not self.walltime.isdecimal(),
+            f"executor.walltime={self.walltime} has no unit. Write it as 48:00:00, and in a YAML "
+            "file put quotes around it.",
+        )
         for key in ("walltime", "queue", "account", "interface"):
             value = getattr(self, key)
             # They are written into a shell script.

@@ -92,8 +92,9 @@ def worker_arguments(security: Security) -> list[str]:
     # Jobs run in processes of their own, under our limits.
     arguments = ["--nthreads", "1", "--memory-limit", "0"]
     arguments += ["--no-dashboard", "--dashboard-address", HTTP_ADDRESS]
-    arguments += ["--tls-ca-file", security.tls_ca_file, "--tls-cert", security.tls_worker_cert]
-    return [*arguments, "--tls-key", security.tls_worker_key]
+    tls = security.get_tls_config_for_role("worker")
+    arguments += ["--tls-ca-file", tls["ca_file"], "--tls-cert", tls["cert"]]
+    return [*arguments, "--tls-key", tls["key"]]
 
 
 def _kill_group(process: subprocess.Popen[bytes]) -> None:
