@@ -27,13 +27,13 @@ import numpy as np
 import pandas as pd
 import psutil
 from measurement import Measurement, best_of, require_agreement, run_peer
-from scintime_bench.methods import scintime
 from scipy import sparse
 
 import scintime_bench as sb
 from scintime_bench.algorithms.windows import sliding_windows
 from scintime_bench.core.parallel import use_threads
 from scintime_bench.core.residuals import pearson_residuals
+from scintime_bench.methods import scintime
 
 N_GENES, N_CELLS, MEAN_COUNT = 10_378, 5_369, 1.0
 N_WINDOWS, N_COMPONENTS = 10, 5

@@ -1,7 +1,5 @@
 """A saved `regulators` analysis, which is what running one also returns."""
 
-import base64
-import html
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,35 +10,16 @@ from typing import Any
 import pandas as pd
 
 from scintime_bench.analysis.gene_trends import GeneTrends, read_trends
-from scintime_bench.core.errors import InputError, require
+from scintime_bench.core.errors import InputError
 from scintime_bench.report.analysis_page import read_record
-from scintime_bench.report.figures.canvas import house_style
+from scintime_bench.report.figures.canvas import PNG_DPI, Picture, house_style
 from scintime_bench.report.folder import PAGE
+from scintime_bench.report.notebook import notebook_html
 from scintime_bench.report.regulators.page import TABLE_FILE, TRENDS_FILE
 from scintime_bench.report.regulators.trends import edge_figure, expression_figure
 
 KIND = "regulators"
-N_SHOWN = 10
-IMAGE_WIDTH_PX = 640
 PNG_WIDTH = slice(16, 20)
-
-
-@dataclass(frozen=True, repr=False)
-class Figure:
-    """A figure that shows itself in a notebook."""
-
-    png: bytes
-    pdf: bytes
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write a .png or .pdf file."""
-        formats, suffix = {".png": self.png, ".pdf": self.pdf}, Path(path).suffix.lower()
-        require(suffix in formats, f"Cannot write a figure as {path}. End it in .png or .pdf.")
-        Path(path).write_bytes(formats[suffix])
-
-    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        """Show it at half its pixels, which are meant for print."""
-        return self.png, {"width": int.from_bytes(self.png[PNG_WIDTH], "big") // 2}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -64,30 +43,28 @@ class RegulatorAnalysis:
         return self.folder / PAGE
 
     @property
-    def figures(self) -> dict[str, Figure]:
+    def figures(self) -> dict[str, Picture]:
         """The report's figures, by name. There are none after `report=false`."""
         return {
-            path.stem: Figure(path.read_bytes(), path.with_suffix(".pdf").read_bytes())
-            for path in sorted(self.folder.glob("figures/*.png"))
+            path.stem: _read_picture(path) for path in sorted(self.folder.glob("figures/*.png"))
         }
 
     def top_regulators(self, gene: str) -> pd.DataFrame:
         """Return a gene's regulators, steepest first, with their weights in each window."""
         return self.trends.top_regulators(gene)
 
-    def plot_regulators(self, gene: str) -> Figure:
+    def plot_regulators(self, gene: str) -> Picture:
         """Draw what `top_regulators` returns."""
         with house_style():
             picture = edge_figure(self.trends, gene, stem="edges")
         if picture is None:
             raise InputError(f"No edge into {gene!r} changes, so there is nothing to draw.")
-        return Figure(picture.png, picture.pdf)
+        return picture
 
-    def plot_expression(self, gene: str, *others: str) -> Figure:
+    def plot_expression(self, gene: str, *others: str) -> Picture:
         """Draw the genes' expression along pseudotime."""
         with house_style():
-            picture = expression_figure(self.trends, [gene, *others])
-        return Figure(picture.png, picture.pdf)
+            return expression_figure(self.trends, [gene, *others])
 
     def __repr__(self) -> str:
         sizes = f"{len(self.genes)} genes, {len(self.cells)} cells"
@@ -95,25 +72,17 @@ class RegulatorAnalysis:
 
     def _repr_html_(self) -> str:
         sentences = [*self.record["findings"], *self.record["caveats"], f"Report: {self.report}"]
-        tables = [self.genes.drop(columns=["x", "y"])]
-        if self.gsea is not None:
-            tables.append(self.gsea.drop(columns="leading_edge"))
-        images = [
-            f'<img alt="The gene embedding" width="{IMAGE_WIDTH_PX}" '
-            f'src="data:image/png;base64,{base64.b64encode(path.read_bytes()).decode()}">'
-            for path in self.folder.glob("figures/gene-embedding.png")
-        ]
-        return "\n".join(
-            [
-                f"<h4>Master regulators in {html.escape(self.record['name'])}</h4>",
-                *(f"<p>{html.escape(sentence)}</p>" for sentence in sentences),
-                *(
-                    table.head(N_SHOWN).to_html(index=False, float_format="{:.4g}".format)
-                    for table in tables
-                ),
-                *images,
-            ]
-        )
+        tables = {
+            "genes": self.genes.drop(columns=["x", "y"]),
+            "gsea": None if self.gsea is None else self.gsea.drop(columns="leading_edge"),
+        }
+        return notebook_html(sentences, tables, self.figures, shown=["gene-embedding"])
+
+
+def _read_picture(path: Path) -> Picture:
+    png, pdf = path.read_bytes(), path.with_suffix(".pdf").read_bytes()
+    width_in = int.from_bytes(png[PNG_WIDTH], "big") / PNG_DPI
+    return Picture(path.stem, path.stem.replace("-", " "), "", png, pdf, width_in)
 
 
 def load_regulators(folder: str | PathLike[str]) -> RegulatorAnalysis:

@@ -1,6 +1,5 @@
 """An analysis as one self-contained page, in a folder of its own with its tables and figures."""
 
-import base64
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,15 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from scintime_bench.core.errors import InputError, require
 from scintime_bench.engine.fingerprint import digest
 from scintime_bench.report.escape import file_stems
 from scintime_bench.report.figures.canvas import Picture
-from scintime_bench.report.folder import PAGE
-from scintime_bench.report.folder import publish as _publish
-from scintime_bench.report.tables.formats import to_csv, to_latex, to_markdown
+from scintime_bench.report.folder import PAGE, publish
+from scintime_bench.report.render import exhibit_files, render
 from scintime_bench.report.tables.table import MAX_LINES, Cell, Table, number_cell
 from scintime_bench.report.wording import MISSING
 
@@ -99,13 +96,7 @@ def write_analysis(
     files[RECORD] = json.dumps(saved, indent=2, default=str).encode()
     key = digest(*(files[path] for path in sorted(files) if path.endswith((".csv", RECORD))))
     folder = results_folder / kind / f"{file_stems([name])[name]}-{key[:8]}"
-    files[PAGE] = render(page).encode()
-    try:
-        _publish(files, folder)
-    except OSError as error:
-        raise InputError(
-            f"Cannot write the analysis to {folder}: {error.strerror}. Choose another folder."
-        ) from error
+    publish(files | {PAGE: render("analysis.html", {"page": page})}, folder)
     return folder
 
 
@@ -127,31 +118,11 @@ def read_record(folder: Path, *, kind: str) -> dict[str, Any]:
     return record
 
 
-def render(page: Page) -> str:
-    """Return the page as HTML, with its figures inside."""
-    templates = Environment(
-        loader=PackageLoader("scintime_bench.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
-    templates.tests["table"] = lambda item: isinstance(item, Table)
-    templates.tests["download"] = lambda item: isinstance(item, Download)
-    return templates.get_template("analysis.html").render(page=page)
-
-
 def _exhibit_files(page: Page) -> dict[str, bytes]:
     files: dict[str, str | bytes] = {}
     for item in (item for section in page.sections for item in section.items):
-        if isinstance(item, Table):
-            files[f"tables/{item.stem}.tex"] = to_latex(item)
-            files[f"tables/{item.stem}.md"] = to_markdown(item)
-            files[f"tables/{item.stem}.csv"] = to_csv(item.data)
-        elif isinstance(item, Picture):
-            files[f"figures/{item.stem}.pdf"] = item.pdf
-            files[f"figures/{item.stem}.png"] = item.png
+        if isinstance(item, Table | Picture):
+            files |= exhibit_files(item)
         elif isinstance(item, Download):
             files[item.path] = item.content
     return {path: data.encode() if isinstance(data, str) else data for path, data in files.items()}

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from scintime_bench.core.errors import quote_some, require
+from scintime_bench.core.errors import InputError, quote_some, require
 
 PAGE = "index.html"
 MANIFEST = ".written.json"
@@ -14,6 +14,15 @@ MANIFEST = ".written.json"
 
 def publish(files: Mapping[str, bytes], folder: Path) -> None:
     """Replace or remove only the files that an earlier report wrote, and that are unchanged."""
+    try:
+        _replace_files(files, folder)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write the report to {folder}: {error.strerror}. Choose another folder."
+        ) from error
+
+
+def _replace_files(files: Mapping[str, bytes], folder: Path) -> None:
     earlier = _read_manifest(folder)
     hashes = {name: _hash(data) for name, data in files.items()}
     present = {

@@ -26,8 +26,6 @@ HEADLINES: dict[str, tuple[str, ...]] = {
 }
 """For each protocol, the metrics that its tables lead with, the lead metric first."""
 
-HEADLINE_METRICS = HEADLINES["default"]
-
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:

@@ -10,7 +10,7 @@ from scintime_bench.report.statistics.sensitivity import sensitivity
 from scintime_bench.report.statistics.tuning import tuning
 from scintime_bench.report.statistics.verdict import combine_over_seeds, verdicts
 from scintime_bench.report.summary import summarize, with_labels
-from scintime_bench.scoring.metrics import HEADLINE_METRICS
+from scintime_bench.scoring.metrics import HEADLINES
 
 
 def runs(method, values, *, dataset="d", **labels):
@@ -32,8 +32,8 @@ def runs(method, values, *, dataset="d", **labels):
             "network": f"{method}{value}",
             "run_id": f"{method}{value}",
             "runtime_s": 1.0,
-            **dict.fromkeys(HEADLINE_METRICS, value),
-            **{f"random_{name}": 0.1 for name in HEADLINE_METRICS},
+            **dict.fromkeys(HEADLINES["default"], value),
+            **{f"random_{name}": 0.1 for name in HEADLINES["default"]},
         }
         | labels
         for seed, value in enumerate(values)

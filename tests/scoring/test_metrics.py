@@ -17,7 +17,7 @@ from scintime_bench.core.gold_standard import GoldStandard
 from scintime_bench.core.network import Network
 from scintime_bench.scoring import align
 from scintime_bench.scoring.candidates import find_candidates
-from scintime_bench.scoring.metrics import HEADLINE_METRICS, evaluate, random_level
+from scintime_bench.scoring.metrics import HEADLINES, evaluate, random_level
 
 
 @KINDS
@@ -98,7 +98,9 @@ def test_row_order_gene_order_case_and_scale_change_nothing(kind, layout, seed):
 def test_an_empty_or_constant_network_scores_the_random_level(weight, caplog):
     network, candidates = one_regulator(np.full(100, weight), np.arange(100) < 20)
     level = random_level(candidates, recall_limit=0.07)
-    assert [level[name] for name in HEADLINE_METRICS] == pytest.approx([0.2, 0.2, 0.07, 0.2, 0.5])
+    assert [level[name] for name in HEADLINES["default"]] == pytest.approx(
+        [0.2, 0.2, 0.07, 0.2, 0.5]
+    )
     assert evaluate(network, candidates, recall_limit=0.07).metrics.items() >= level.items()
     assert ("random level" in caplog.text) == (weight == 0)
 

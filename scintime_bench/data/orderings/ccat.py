@@ -49,11 +49,12 @@ def ccat(
 
 def read_degrees(file: str, *, encoding: str) -> pd.Series:
     """Count each protein's distinct partners, other than itself, in a table of undirected edges."""
-    from scintime_bench.data.catalogue import resolve_file
+    from scintime_bench.data.catalogue import encoding_of, resolve_file
     from scintime_bench.data.edge_list import edges_from_table
     from scintime_bench.data.table_file import read_table
 
-    edges = edges_from_table(read_table(resolve_file(file), encoding=encoding), is_prediction=False)
+    table = read_table(resolve_file(file), encoding=encoding_of(file, encoding))
+    edges = edges_from_table(table, is_prediction=False)
     numbers, names = pd.factorize(np.concatenate([edges.regulators, edges.targets]))
     low, high = np.sort(numbers.reshape(2, -1), axis=0)
     pairs = np.unique((low * len(names) + high)[low != high])
