@@ -19,12 +19,12 @@ from scintime_bench.algorithms.granger.cholesky import (
 )
 from scintime_bench.algorithms.granger.simd import (
     LANES,
-    fill,
     load,
     padded_zeros,
     skewed_zeros,
     subroutine,
     total,
+    zeros,
 )
 
 TOLERANCE = 1e-4
@@ -122,7 +122,7 @@ def _find_violator(lasso: Lasso, n_variables: int, noise: float) -> tuple[int, f
     worst, entering, steepest = noise, -1, 0.0
     for variable in range(n_variables):
         if coefficients[variable] == 0:
-            row, sums = lasso.gram[variable], fill(load(coefficients, 0, LANES), 0)
+            row, sums = lasso.gram[variable], zeros(coefficients, LANES)
             for i in range(0, n_variables, LANES):
                 sums += load(row, i, LANES) * load(coefficients, i, LANES)
             gradient = lasso.linear[variable] - total(sums)

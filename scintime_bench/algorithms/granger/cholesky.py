@@ -7,7 +7,15 @@ The rest may hold any finite numbers, and must leave `LANES` rows and columns to
 import numpy as np
 
 from scintime_bench.algorithms.granger.dense import ROW_TILE, TILE_WIDTH, multiply_tile
-from scintime_bench.algorithms.granger.simd import LANES, fill, lane, load, store, subroutine, total
+from scintime_bench.algorithms.granger.simd import (
+    LANES,
+    lane,
+    load,
+    store,
+    subroutine,
+    total,
+    zeros,
+)
 
 _SMALLEST_PIVOT = 1e-12
 _UNIT_VECTORS = np.eye(LANES)
@@ -18,7 +26,7 @@ def substitute_forward(factor: np.ndarray, size: int, vector: np.ndarray) -> Non
     """Overwrite `vector[:size]` with the solution of R^T x = vector."""
     for block in range(0, size, LANES):
         rest = load(vector, block, LANES)
-        second = third = fourth = fill(rest, 0)
+        second = third = fourth = zeros(vector, LANES)
         for i in range(0, block, 4):
             row = np.uint64(i)
             rows, known = factor[row:], vector[row:]
@@ -39,11 +47,11 @@ def substitute_forward(factor: np.ndarray, size: int, vector: np.ndarray) -> Non
 def substitute_back(factor: np.ndarray, size: int, vector: np.ndarray, out: np.ndarray) -> None:
     """Set `out[:size]` to the solution of R x = vector."""
     for block in range((size - 1) // LANES * LANES, -1, -LANES):
-        solved = zero = fill(load(out, 0, LANES), 0)
+        solved = zeros(out, LANES)
         for j in range(LANES - 1, -1, -1):
             row = np.uint64(block + j)
             if row < size:
-                known = zero
+                known = zeros(out, LANES)
                 for i in range(block + LANES, size, LANES):
                     known += load(factor[row], i, LANES) * load(out, i, LANES)
                 known += load(factor[row], block, LANES) * solved

@@ -5,7 +5,6 @@ import numpy as np
 from scintime_bench.algorithms.granger.simd import (
     LANES,
     STRIDE,
-    fill,
     kernel,
     load,
     padded_zeros,
@@ -13,6 +12,7 @@ from scintime_bench.algorithms.granger.simd import (
     subroutine,
     total,
     widen,
+    zeros,
 )
 
 DOT_TILE = 4
@@ -54,7 +54,7 @@ def subtract_rows(
 @subroutine
 def dot_tile(vectors: np.ndarray, a: np.ndarray, b: np.ndarray, c: np.ndarray, d: np.ndarray):  # type: ignore[no-untyped-def]
     """Return the products of each of four rows with the four `vectors`, as a tuple of tuples."""
-    zero = fill(load(vectors[0], 0, LANES), 0)
+    zero = zeros(vectors, LANES)
     with_a = with_b = with_c = with_d = (zero, zero, zero, zero)
     for i in range(0, len(a), LANES):
         values = (
@@ -123,7 +123,7 @@ def multiply_tile(left: np.ndarray, row: int, right: np.ndarray, column: int, wi
     last = len(left) - 1
     a, b, c = left[row], left[min(row + 1, last)], left[min(row + 2, last)]
     d, e, f = left[min(row + 3, last)], left[min(row + 4, last)], left[min(row + 5, last)]
-    s0 = s1 = s2 = s3 = s4 = s5 = fill(load(right[0], column, width), 0)
+    s0 = s1 = s2 = s3 = s4 = s5 = zeros(right, width)
     for k in range(len(right)):
         values = load(right[k], column, width)
         s0, s1, s2 = s0 + values * a[k], s1 + values * b[k], s2 + values * c[k]

@@ -85,7 +85,7 @@ def build_design(
     `values` and `mask` are (n_genes, n_cells), with the cells in order of `times`. Column (j, l)
     at row i is the mean of gene j's kept cells c under exp(-(t_i - l step - t_c)^2 / width).
     """
-    first_row = np.searchsorted(times, step * n_lags, side="right")
+    first_row = int(np.searchsorted(times, step * n_lags, side="right"))
     n_genes, n_rows = len(values), len(times) - first_row
     queries = times[first_row:] - step * np.arange(1, n_lags + 1)[:, np.newaxis]
     smoother = Smoother(times, queries.ravel(), width=width)

@@ -146,10 +146,10 @@ def _fill_pool(
 
 
 @subroutine
-def _find_leader(bits: np.ndarray, group: int) -> int:
+def _find_leader(bits: np.ndarray, group: int) -> np.int64:
     """Return the largest of a group's keys, which hold the bound above the column's number."""
     first = group * _GROUP
-    members, best = bits[first : first + _GROUP], 0
+    members, best = bits[first : first + _GROUP], np.int64(0)
     for i in range(len(members)):
         best = max(best, np.int64(members[i]) << 32 | (first + i))
     return best

@@ -9,6 +9,7 @@ numba's cache does not notice edits to a kernel in another file: delete __pycach
 
 import math
 import operator
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -19,13 +20,14 @@ from numba.core import cgutils, codegen, extending, types
 from numba.extending import models, overload, register_jitable, register_model
 from numpy.typing import DTypeLike
 
-LANES = 8 if "+avx512f" in (numba.config.CPU_FEATURES or codegen.get_host_cpu_features()) else 4
+_FEATURES = os.getenv("NUMBA_CPU_FEATURES", codegen.get_host_cpu_features())
+LANES = 8 if "+avx512f" in _FEATURES else 4
 """How many float64 values fill a register."""
 STRIDE = 4 * LANES
 """Enough independent sums to hide the latency of an addition. Rows are padded to a multiple."""
 
 _CACHE_LINE = 64
-_OPTIONS = {
+_OPTIONS: dict[str, Any] = {
     # Reordering sums lets loops use vector instructions; NaN and infinity keep their meaning.
     "fastmath": {"reassoc", "contract"},
     "error_model": "numpy",
@@ -107,6 +109,15 @@ def load(_: Any, array: Any, start: Any, width: Any) -> Any:
     return vector(array, types.intp, width), generate
 
 
+@intrinsic(prefer_literal=True)
+def zeros(_: Any, like: Any, width: Any) -> Any:
+    """Return a constant `width` of zeros, in the precision of the array `like`."""
+    if not isinstance(width, types.IntegerLiteral):
+        return None
+    vector = Vector(like.dtype, width.literal_value)
+    return vector(like, width), lambda context, *_: context.get_constant_null(vector)
+
+
 @intrinsic
 def store(_: Any, array: Any, start: Any, vector: Any) -> Any:
     """Write a vector into `array` from `start` on, rounded to the array's precision."""
@@ -133,7 +144,7 @@ def widen(_: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def fill(_: Any, like: Any, number: Any) -> Any:
+def _fill(_: Any, like: Any, number: Any) -> Any:
     """Return a vector of the type of `like`, with `number` in every lane."""
 
     def generate(_context: Any, builder: Any, _: Any, arguments: Any) -> Any:
@@ -182,7 +193,7 @@ def _define(instruction: str, *operators: Callable) -> None:
             return None
         if isinstance(right, Vector):
             return lambda left, right: apply(left, right)
-        return lambda left, right: apply(left, fill(left, right))
+        return lambda left, right: apply(left, _fill(left, right))
 
     for function in operators:
         overload(function)(choose)

@@ -18,13 +18,13 @@ from scintime_bench.algorithms.granger.active_set import (
 from scintime_bench.algorithms.granger.dense import DOT_TILE, dot, dot_tile, subtract_rows
 from scintime_bench.algorithms.granger.simd import (
     STRIDE,
-    fill,
     load,
     padded_zeros,
     store,
     subroutine,
     total,
     widen,
+    zeros,
 )
 
 NOISE = 1e-9
@@ -95,7 +95,7 @@ def watch(fits: Fits, work: WorkingSet, target: int, number: int, place: int) ->
     """Make a column the member at `place`, and return the size of its exact gradient."""
     column, floor = fits.columns[number], fits.floors[number]
     kept, n_kept, residual = fits.kept[target], fits.n_kept[target], fits.residuals[target]
-    sums = squares = products = fill(load(residual, 0, STRIDE), 0)
+    sums = squares = products = zeros(residual, STRIDE)
     for i in range(0, len(column), STRIDE):
         values = widen(load(column, i, STRIDE) * load(kept, i, STRIDE))
         sums += values
