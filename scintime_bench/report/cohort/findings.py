@@ -39,6 +39,14 @@ def caveats(tables: CohortTables) -> list[str]:
     notes = [f"{listed(names, limit=10)}: {reason}" for reason, names in by_reason.items()]
     if lost := sorted(set(tables.subsets["cell_type"]) - set(tables.summary["cell_type"])):
         notes.append(f"No patient has a network of {listed(lost, limit=10)}.")
+    if apart := _confounded(tables):
+        effect = (
+            "few differences can be found" if tables.settings.adjust else "that may be the cause"
+        )
+        notes.append(
+            f"{listed(apart, limit=10)}: The groups do not overlap in marker level, depth or "
+            f"number of cells, so {effect}."
+        )
     if few := tables.summary.query("n_cases < threshold")["cell_type"].tolist():
         notes.append(f"{listed(few, limit=10)}: No consensus, with fewer cases than the threshold.")
     if n_skipped := (tables.skipped["status"] == "skipped").sum():
@@ -46,3 +54,14 @@ def caveats(tables: CohortTables) -> list[str]:
     if n_failed := (tables.skipped["status"] != "skipped").sum():
         notes.append(f"{counted(n_failed, 'subset')} failed or ran out of time.")
     return notes
+
+
+def _confounded(tables: CohortTables) -> list[str]:
+    """Return the tested types in which one of the covariates alone tells the groups apart."""
+    subsets, names = tables.subsets, []
+    is_tested = subsets["cell_type"].isin(tables.comparison["cell_type"].unique())
+    for name, own in subsets[is_tested & (subsets["status"] == "done")].groupby("cell_type"):
+        groups = own.groupby("group")[["marker_level", "depth", "n_cells"]]
+        if (groups.min().max() > groups.max().min()).any():
+            names.append(str(name))
+    return names

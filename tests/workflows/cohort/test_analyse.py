@@ -39,7 +39,7 @@ def spy_on(seen):
 def test_planted_edges_are_found(planted):
     found = analyse(planted.dataset, threshold=0.7)
     case_only = pairs(planted.edges.query("case_only"))
-    assert len(pairs(found.significant)) >= 3
+    assert len(pairs(found.significant)) >= 3 and not caveats(found)
     assert pairs(found.significant) <= case_only
     assert (found.significant["score"] > 0).all()
     assert len(pairs(found.consensus) & pairs(planted.edges)) >= 10
@@ -68,7 +68,9 @@ def test_shuffled_labels_seldom_give_a_discovery(planted):
 def test_interferon_level_and_depth_fool_only_the_unadjusted_test():
     differences = {"control_interferon": 0.3, "control_depth": 0.2, "n_case_edges": 0}
     cohorts = [sb.simulate_cohort(n_cell_types=1, **differences, seed=n).dataset for n in (0, 1)]
-    assert sum(len(analyse(dataset).significant) for dataset in cohorts) == 0
+    for found in map(analyse, cohorts):
+        assert found.significant.empty
+        assert "do not overlap in marker level" in " ".join(caveats(found))
     assert sum(len(analyse(dataset, adjust=False).significant) for dataset in cohorts) > 0
 
 
