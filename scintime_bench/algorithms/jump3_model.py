@@ -18,7 +18,8 @@ import numpy as np
 _OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": {"contract"}, "error_model": "numpy"}
 kernel = numba.njit(cache=True, **_OPTIONS)
 # For those that allocate nothing: counting references would cost more than a small leaf does.
-lean_kernel = numba.njit(cache=True, **(_OPTIONS | {"_nrt": False}))
+_LEAN_OPTIONS: dict[str, Any] = _OPTIONS | {"_nrt": False}
+lean_kernel = numba.njit(cache=True, **_LEAN_OPTIONS)
 
 ZERO_EXPRESSION = 1e-6
 RIDGE = 1e-6

@@ -14,8 +14,8 @@ from numba.core import cgutils
 from scintime_bench.algorithms.jump3_model import TargetModel, lean_kernel
 from scintime_bench.algorithms.vector_code import INT64, repeat, unbox, vector_at, vector_code
 
-NARROW, WIDE = 8, 32
-"""Candidates scored in one pass over a leaf. A wide pass hides the wait for each cell's echo."""
+NARROW, WIDE = 8, 16
+"""Candidates scored in one pass over a leaf. More would not fit in the registers of AVX2."""
 THRESHOLD_MARGIN = 1e-6
 _NEGLIGIBLE = 1e-100
 """Keeps a fading sum out of the subnormal range, where some processors are very slow."""
@@ -108,7 +108,9 @@ def _make_pass(n_lanes: int) -> Any:
         def multiply_add(first: Any, second: Any, third: Any) -> Any:
             return builder.fadd(builder.fmul(first, second, flags=_FUSE), third, flags=_FUSE)
 
-        limits, states = load(thresholds), repeat(builder, is_on, n_lanes)
+        limits = load(thresholds)
+        state = repeat(builder, builder.uitofp(is_on, reals.element), n_lanes)
+        opposite = builder.fsub(reals(1.0), state)
         sums = [cgutils.alloca_once_value(builder, reals(0.0)) for _ in range(4)]
         with cgutils.for_range(builder, n_cells) as loop:
             cell = builder.load(builder.gep(cells, [loop.index]))
@@ -116,12 +118,12 @@ def _make_pass(n_lanes: int) -> Any:
                 repeat(builder, builder.load(pointer(5, cell, term)), n_lanes) for term in range(5)
             )
             values = builder.fpext(load(pointer(0, cell)), reals)
-            is_flipped = builder.xor(builder.fcmp_ordered(">=", values, limits), states)
+            flip = builder.select(builder.fcmp_ordered(">=", values, limits), opposite, state)
             uu, uv, uz, echo = map(builder.load, sums)
             echo = multiply_add(echo, link, reals(_NEGLIGIBLE))
             steps = multiply_add(per_echo, echo, alone), uv_term, uz_term, reals(1.0)
             for total, before, step in zip(sums, (uu, uv, uz, echo), steps, strict=True):
-                builder.store(builder.select(is_flipped, builder.fadd(before, step), before), total)
+                builder.store(multiply_add(flip, step, before), total)
         for row, total in enumerate(sums[:3]):
             place = vector_at(builder, pointer(6, INT64(row)), INT64(0), n_lanes)
             builder.store(builder.load(total), place, align=8)
