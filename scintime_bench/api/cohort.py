@@ -10,6 +10,7 @@ import pandas as pd
 
 from scintime_bench.analysis.gene_sets import read_gene_sets
 from scintime_bench.api.cohort_result import Cohort
+from scintime_bench.api.counts import with_counts
 from scintime_bench.api.loading import is_name
 from scintime_bench.api.running import check_costs, open_executor
 from scintime_bench.config.analysis import compose_analysis
@@ -18,7 +19,6 @@ from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.errors import require
 from scintime_bench.core.method import Job, Outcome
 from scintime_bench.core.nested import plain
-from scintime_bench.data.assemble import make_dataset
 from scintime_bench.data.read_cells import read_metadata
 from scintime_bench.report.analysis_page import write_analysis
 from scintime_bench.report.cohort.page import cohort_page
@@ -52,7 +52,7 @@ def cohort(
         key: fspath(value) if isinstance(value, PathLike) and key == "panel" else value
         for key, value in settings.items()
     }
-    given |= _data_settings(expression, metadata, given.get("encoding", "utf-8-sig"))
+    overrides, given = _with_data(expression, metadata, overrides, given)
     require(
         "method" not in given and not sets(overrides, "method"),
         "`cohort` always runs onidsc. Change its settings with method.params.NAME=VALUE.",
@@ -112,16 +112,19 @@ def cohort(
     return Cohort(**vars(tables), figures=figures, folder=written, run_id=run_id)
 
 
-def _data_settings(expression: Any, metadata: Any, encoding: str) -> dict[str, Any]:
+def _with_data(
+    expression: Any, metadata: Any, overrides: Sequence[str], given: dict[str, Any]
+) -> tuple[tuple[str, ...], dict[str, Any]]:
     if is_name(expression) or isinstance(expression, Dataset):
         require(
             metadata is None or (is_name(expression) and is_name(metadata)),
             "With a file of expression, metadata must be a file too. A Dataset holds its own.",
         )
         files = {} if metadata is None else {"dataset.metadata": Path(metadata)}
-        return {"dataset": expression} | files
-    table = read_metadata(metadata, encoding=encoding) if is_name(metadata) else metadata
-    return {"dataset": make_dataset(expression, metadata=table)}
+        return with_counts(expression, overrides, given | files)
+    if is_name(metadata):
+        metadata = read_metadata(metadata, encoding=given.get("encoding", "utf-8-sig"))
+    return with_counts(expression, overrides, given, metadata=metadata)
 
 
 def _largest_network(jobs: Iterable[Job]) -> list[Job]:

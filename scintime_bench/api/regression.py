@@ -19,6 +19,7 @@ from scintime_bench.api.regression_sweep import (
     sweep_folder,
     with_gate_defaults,
 )
+from scintime_bench.api.sweeps import SWEPT, as_list
 from scintime_bench.config.overrides import key_of
 from scintime_bench.config.sweep import compose_sweep, require_only, sets
 from scintime_bench.core.errors import InputError, MethodError, pick, quote_some, require
@@ -50,11 +51,11 @@ logger = logging.getLogger(__name__)
 def record_baseline(
     path: str | PathLike[str],
     *overrides: str,
-    gold_standard: str | PathLike[str] | Sequence[str | PathLike[str]] = (),
     settings: Mapping[str, Any] | None = None,
     config_dir: str | PathLike[str] | None = None,
     metrics: Sequence[str] = (),
     tolerance: Tolerance = None,
+    **choices: Any,
 ) -> Baseline:
     """Run a sweep uncached, and write its scores and how to rerun it to `path`.
 
@@ -63,10 +64,11 @@ def record_baseline(
     """
     path = Path(path)
     given = {key: [value] for key, value in (settings or {}).items()}
-    if gold_standard:
-        given["gold_standard"] = (
-            [gold_standard] if isinstance(gold_standard, str | PathLike) else list(gold_standard)
-        )
+    for key, value in choices.items():
+        if values := as_list(value) if key in SWEPT else [value]:
+            given[key] = values
+    if "seed" in given:
+        overrides = (*overrides, f"seed={','.join(map(str, given.pop('seed')))}")
     local = [text for text in overrides if is_run_key(text)]
     local_given = {key: given.pop(key) for key in list(given) if is_run_key(key)}
     overrides = tuple(text for text in overrides if text not in local)

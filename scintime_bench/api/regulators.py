@@ -8,7 +8,8 @@ from typing import Any
 
 from scintime_bench.analysis.enrichment import GeneSets
 from scintime_bench.analysis.gene_sets import read_gene_sets
-from scintime_bench.api.loading import dataset_choice, is_file, is_name, read_inputs
+from scintime_bench.api.counts import with_counts
+from scintime_bench.api.loading import is_file, is_name, read_inputs
 from scintime_bench.api.regulators_result import KIND, RegulatorAnalysis, load_regulators
 from scintime_bench.api.running import check_costs, open_executor
 from scintime_bench.config.analysis import compose_analysis
@@ -56,12 +57,9 @@ def regulators(
         not sets(overrides, "method") and "method" not in {**(settings or {}), **options},
         "The analysis always uses scintime. Change its settings with method.params.NAME=VALUE.",
     )
-    given = {
-        "dataset": dataset_choice(dataset),
-        "method": "scintime",
-        **(settings or {}),
-        **options,
-    }
+    overrides, given = with_counts(
+        dataset, overrides, {"method": "scintime", **(settings or {}), **options}
+    )
     inputs = _route(given, overrides, pseudotime, regulators)
     sweep, own = _compose(overrides, given, config_dir)
     row, shared = sweep.rows[0], sweep.settings

@@ -51,12 +51,12 @@ class RegulatorAnalysis:
 
     def top_regulators(self, gene: str) -> pd.DataFrame:
         """Return a gene's regulators, steepest first, with their weights in each window."""
-        return self.trends.top_regulators(gene)
+        return self.trends.top_regulators(self._name(gene))
 
     def plot_regulators(self, gene: str) -> Picture:
         """Draw what `top_regulators` returns."""
         with house_style():
-            picture = edge_figure(self.trends, gene, stem="edges")
+            picture = edge_figure(self.trends, self._name(gene), stem="edges")
         if picture is None:
             raise InputError(f"No edge into {gene!r} changes, so there is nothing to draw.")
         return picture
@@ -64,7 +64,12 @@ class RegulatorAnalysis:
     def plot_expression(self, gene: str, *others: str) -> Picture:
         """Draw the genes' expression along pseudotime."""
         with house_style():
-            return expression_figure(self.trends, [gene, *others])
+            return expression_figure(self.trends, [*map(self._name, (gene, *others))])
+
+    def _name(self, gene: str) -> str:
+        """Take a gene's identifier, where the data also gave its symbol."""
+        names = dict(zip(self.genes.get("identifier", ()), self.genes["gene"], strict=False))
+        return names.get(gene, gene)
 
     def __repr__(self) -> str:
         sizes = f"{len(self.genes)} genes, {len(self.cells)} cells"

@@ -1,5 +1,6 @@
 """Read logged sweeps back, and report them."""
 
+import logging
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
     from scintime_bench.report.findings import Evidence
     from scintime_bench.report.notebook import Report
     from scintime_bench.tracking.logged import LoggedSweeps
+
+logger = logging.getLogger(__name__)
 
 MAX_IDS_IN_NAME = 3
 
@@ -47,6 +50,9 @@ def write_report(
     if output is None:
         name = "all" if "all" in wanted else _folder_name(list(evidence.sweeps["sweep_id"]))
         output = Path(results, "reports", name)
+    elif not wanted:
+        latest = evidence.sweeps.iloc[-1]
+        logger.info("Reporting the latest sweep, %.8s: %s.", latest["sweep_id"], latest["name"])
     return write_files(evidence, Path(output))
 
 

@@ -20,6 +20,9 @@ from scintime_bench.workflows.preview import preview_jobs
 
 logger = logging.getLogger(__name__)
 
+SWEPT = ("dataset", "method", "pseudotime", "gold_standard", "seed", "experiment")
+"""The keywords for which a list is a sweep."""
+
 
 def benchmark(
     *overrides: str,
@@ -32,18 +35,20 @@ def benchmark(
     settings: Mapping[str, Any] | None = None,
     results: str | PathLike[str] = "results",
     config_dir: str | PathLike[str] | None = None,
+    **options: Any,
 ) -> pd.DataFrame:
     """Infer, score and log a sweep, as `scintime-bench run` does, and return a line per row.
 
     `overrides` are written as on the command line. The keywords named after config groups take a
-    name, a path or an object, or a list of them to sweep. `settings` gives other keys one value.
+    name, a path or an object, or a list of them to sweep. Further keywords give a setting one
+    value, as in `report=False`, and `settings` takes those with a dot in their name.
     """
     # Imported here so that a dry run starts without MLflow.
     from scintime_bench.tracking.sweep_log import log_sweep
 
     axes = {"dataset": dataset, "method": method, "pseudotime": pseudotime, "seed": seed}
     axes |= {"gold_standard": gold_standard, "experiment": experiment}
-    sweep = _compose(overrides, settings=settings, config_dir=config_dir, **axes)
+    sweep = _compose(overrides, settings=settings, config_dir=config_dir, **axes, **options)
     plan = plan_benchmark(sweep.rows)
     check_costs([planned.job for planned in plan if planned.job], sweep.settings)
     folder = Path(results).resolve()
@@ -93,21 +98,22 @@ def _compose(
     experiment: Any = None,
     settings: Mapping[str, Any] | None = None,
     config_dir: str | PathLike[str] | None = None,
+    **options: Any,
 ) -> Sweep:
     require(
-        all(isinstance(name, str) for name in _listed(pseudotime)),
+        all(isinstance(name, str) for name in as_list(pseudotime)),
         "Here pseudotime= names orderings. Put values in the dataset, with sb.make_dataset.",
     )
     axes = {
-        "dataset": [dataset_choice(value) for value in _listed(dataset)],
-        "method": _listed(method),
-        "pseudotime": _listed(pseudotime),
-        "gold_standard": [gold_standard_choice(value) for value in _listed(gold_standard)],
-        "seed": _listed(seed),
-        "experiment": _listed(experiment),
+        "dataset": [dataset_choice(value) for value in as_list(dataset)],
+        "method": as_list(method),
+        "pseudotime": as_list(pseudotime),
+        "gold_standard": [gold_standard_choice(value) for value in as_list(gold_standard)],
+        "seed": as_list(seed),
+        "experiment": as_list(experiment),
     }
     given = {key: values for key, values in axes.items() if values}
-    given |= {key: [value] for key, value in (settings or {}).items()}
+    given |= {key: [value] for key, value in {**(settings or {}), **options}.items()}
     return compose_sweep(overrides, given=given, config_dir=config_dir)
 
 
@@ -126,7 +132,8 @@ def _write_report(results: str | PathLike[str], sweep_id: str, settings: SweepSe
         logger.info("Report: %s", page)
 
 
-def _listed(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
+    """Return the values that a keyword sweeps over."""
     if value is None:
         return []
     return list(value) if isinstance(value, list | tuple | range | np.ndarray) else [value]

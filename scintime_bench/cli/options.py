@@ -54,7 +54,13 @@ def add_expression(parser: ArgumentParser) -> None:
 
 
 def add_overrides(parser: ArgumentParser) -> None:
-    parser.add_argument("overrides", nargs="*", metavar="key=value", help="Hydra overrides")
+    parser.add_argument(
+        "overrides",
+        nargs="*",
+        metavar="key=value",
+        help="settings such as seed=1, dataset.layer=counts, dataset.min_umis=500 or "
+        "method.params.NAME=VALUE; docs/reference.md and the verb's own page list them",
+    )
 
 
 def add_json(parser: ArgumentParser) -> None:

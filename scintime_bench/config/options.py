@@ -78,7 +78,8 @@ class Options:
         """Compose one option, with `{here}` replaced by the folder of its file."""
         require(
             self.has(group, name),
-            f"There is no {group} {name!r}. {suggest(name, self.names(group))}",
+            f"There is no {group} {name!r}. {suggest(name, self.names(group))}"
+            + " A column or a file goes after --pseudotime." * (group == "pseudotime"),
         )
         if name not in self.files[group]:
             return {"adapter": name}

@@ -153,6 +153,8 @@ def _check_keys(assignments: Sequence[Mapping[str, Any]], asked: Axes, composer:
 
 
 def _nearest(key: str, composer: Composer) -> str:
+    if key in ("dataset.layer", "dataset.gene_names"):
+        return "It is for files. For an AnnData, give it as a keyword of sb.load_dataset."
     known = sorted(composer.known_keys | set(GROUPS))
     prefix, _, name = key.rpartition(".")
     if same_name := [other for other in known if other.rpartition(".")[2] == name]:

@@ -1,7 +1,10 @@
 """The errors that a user can fix, and help with wording them."""
 
 import difflib
+import sysconfig
+import traceback
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import TypeVar
 
 Value = TypeVar("Value")
@@ -47,3 +50,15 @@ def require(condition: object, message: str) -> None:
     """Raise `InputError` unless the condition holds."""
     if not condition:
         raise InputError(message)
+
+
+def describe_crash(error: BaseException) -> str:
+    """Name an unexpected error, with the last line of the user's own code that led to it."""
+    libraries = [str(Path(__file__).parents[1]), *map(sysconfig.get_path, ("stdlib", "purelib"))]
+    places = [
+        f" ({Path(frame.filename).name}, line {frame.lineno})"
+        for frame in traceback.extract_tb(error.__traceback__)
+        if Path(frame.filename).is_file()
+        and not any(map(Path(frame.filename).is_relative_to, libraries))
+    ]
+    return f"{type(error).__name__}: {error}{''.join(places[-1:])}"

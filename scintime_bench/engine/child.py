@@ -15,7 +15,7 @@ from typing import NoReturn
 
 import joblib  # noqa: F401  Every job uses it, so the worker loads it once.
 
-from scintime_bench.core.errors import InputError, MethodError, UnsuitableDataError
+from scintime_bench.core.errors import InputError, MethodError, UnsuitableDataError, describe_crash
 from scintime_bench.core.method import Job, Outcome
 from scintime_bench.core.parallel import map_pieces, next_checkpoint, use_threads
 from scintime_bench.engine.checkpoint import checkpoints
@@ -65,7 +65,7 @@ def _attempt(request: Request) -> Outcome:
             return Outcome("failed", "The disk is full. Make room, and run the same command again.")
         with suppress(OSError):
             traceback.print_exc()
-        return Outcome("failed", f"{type(error).__name__}: {error}")
+        return Outcome("failed", describe_crash(error))
     return Outcome("done")
 
 

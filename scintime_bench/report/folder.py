@@ -2,10 +2,13 @@
 
 import hashlib
 import json
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 
 from scintime_bench.core.errors import InputError, quote_some, require
+
+logger = logging.getLogger(__name__)
 
 PAGE = "index.html"
 MANIFEST = ".written.json"
@@ -43,9 +46,11 @@ def _replace_files(files: Mapping[str, bytes], folder: Path) -> None:
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
-    for name in earlier.keys() - files.keys():
-        if present.get(name) == earlier[name]:
-            (folder / name).unlink()
+    stale = sorted(name for name in earlier.keys() - files if present.get(name) == earlier[name])
+    for name in stale:
+        (folder / name).unlink()
+    if stale:
+        logger.warning("Removed an earlier report's %s from %s.", quote_some(stale), folder)
     (folder / MANIFEST).write_text(json.dumps(hashes, indent=0), encoding="utf-8")
 
 

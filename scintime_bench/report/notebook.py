@@ -44,26 +44,31 @@ class Report:
     findings: Sequence[str]
     tables: Mapping[str, pd.DataFrame]
     figures: Mapping[str, Picture]
+    _summary: pd.DataFrame
+    """The scores, or with several benchmarks the overview, as the page shows it."""
 
     def __repr__(self) -> str:
         return f"Report({len(self.tables)} tables, {len(self.figures)} figures)"
 
     def _repr_html_(self) -> str:
-        name = "overview" if "overview" in self.tables else _first(self.tables, "scores-")
         shown = ["heat-map", *(_first(self.figures, kind) for kind in ("scores-", "precision-"))]
-        tables = {f"tables[{name!r}]": self.tables.get(name)}
-        page = notebook_html(self.findings, tables, self.figures, shown=shown)
-        return f"{page}\n<p><code>.tables</code>: {html.escape(', '.join(self.tables))}</p>"
+        page = notebook_html(self.findings, {}, self.figures, shown=shown)
+        table, names = self._summary.to_html(index=False), html.escape(", ".join(self.tables))
+        return f"{table}\n{page}\n<p><code>.tables</code>: {names}</p>"
 
 
 def as_report(contents: Contents) -> Report:
     sentences = [
         f"{chapter.benchmark.name}: {' '.join(chapter.sentences)}" for chapter in contents.chapters
     ]
+    tables = {one.stem: one for one in contents.exhibits if isinstance(one, Table)}
+    main = tables["overview" if len(contents.chapters) > 1 else _first(tables, "scores-")]
+    cells = [[cell.text + cell.marks for cell in line] for line in main.lines]
     return Report(
-        [*sentences, *contents.caveats],
-        {one.stem: one.data for one in contents.exhibits if isinstance(one, Table)},
+        [main.caption, *sentences, *contents.caveats],
+        {stem: table.data for stem, table in tables.items()},
         {one.stem: one for one in contents.exhibits if isinstance(one, Picture)},
+        pd.DataFrame(cells, columns=main.header),
     )
 
 

@@ -9,7 +9,7 @@ from scintime_bench.report.text import format_columns
 from scintime_bench.report.wording import counted
 from scintime_bench.workflows.regression.compare import Finding, Verdict
 
-HEADER = ["outcome", "what", "recorded", "now", "change", "tolerance", "note"]
+HEADER = ["status", "subject", "recorded", "now", "change", "tolerance", "detail"]
 
 
 def format_verdict(verdict: Verdict) -> str:

@@ -1,5 +1,6 @@
 """Plain-text tables for a terminal. They are never cut or wrapped, so they can be piped."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -21,7 +22,19 @@ def format_summary(summary: pd.DataFrame) -> str:
         rows.insert(n_above, ["(random level)", *(f"{level:.3f}" for level in levels), "", "", ""])
         header = ["method", *metrics, "runtime_s", "n", ""]
         tables.append(f"{benchmark}\n{format_columns([header, *rows])}")
+    if len(tables) > 1 and summary["protocol"].nunique() == 1:
+        tables.append(_format_overview(summary))
     return "\n\n".join(tables) + "\n\nMean ± sd over n seeds; a deterministic method has n = 1."
+
+
+def _format_overview(summary: pd.DataFrame) -> str:
+    lead = HEADLINES[summary["protocol"].iloc[0]][0]
+    means = summary.pivot(index="benchmark", columns="entry", values=lead)
+    means = means.loc[summary["benchmark"].unique(), means.mean().sort_values().index[::-1]]
+    rows = [
+        [name, *(format_mean(mean, math.nan) for mean in own)] for name, *own in means.itertuples()
+    ]
+    return format_columns([[lead, *means.columns], *rows])
 
 
 def _entry_cells(entry: Mapping[Any, Any], metrics: Sequence[str]) -> list[str]:

@@ -265,3 +265,12 @@ def test_every_built_in_method_is_in_our_baseline(monkeypatch):
     assert adapters <= {entry.method for entry in baseline.rows.values() if entry.scores}
     sweep = compose_sweep(baseline.sweep.overrides, config_dir=baseline.sweep.config_dir)
     assert plan_entries(sweep.rows).keys() == baseline.rows.keys()
+
+
+def test_a_sweep_is_recorded_from_keywords(workspace):
+    baseline = sb.record_baseline(
+        "b.yaml", method=["random", "pearson"], seed=range(3), n_threads=1
+    )
+    assert [entry.seeds for entry in baseline.rows.values()] == [[0, 1, 2], []]
+    assert "pearson on simulated" in baseline._repr_html_()
+    assert "<td>same" in sb.check("b.yaml")._repr_html_()

@@ -193,3 +193,21 @@ def test_bad_input_is_refused_before_the_work(cells, results, options, message):
 def test_sets_that_repeat_an_earlier_one_are_not_drawn():
     table = pd.DataFrame({"leading_edge": ["A;B;C", "A;B;D", "C", "G", "H"]})
     assert distinct_sets(table, 3).index.tolist() == [0, 2, 3]
+
+
+@pytest.mark.parametrize("is_file", [True, False])
+def test_a_scanpy_file_is_analysed_on_its_counts_and_answers_to_identifiers(cells, is_file):
+    options = QUICK | {"pseudotime": "age", "score": "norm"}
+    expected = sb.regulators(cells, **options)
+    cells.layers["counts"], cells.X = cells.X, stats.zscore(np.log1p(cells.X))
+    cells.var["gene_symbols"] = cells.var_names
+    cells.var_names = [f"ENSG{number:011}" for number in range(N_GENES)]
+    cells.write_h5ad("cells.h5ad")
+    data = "cells.h5ad" if is_file else cells
+
+    found = sb.regulators(data, **options)
+
+    np.testing.assert_allclose(found.genes["norm"], expected.genes["norm"])
+    assert found.top_regulators(cells.var_names[0]).equals(expected.top_regulators(MODULE[0]))
+    scaled = sb.regulators(data, "dataset.layer=null", **options)
+    assert any("not raw counts" in text for text in scaled.record["caveats"])

@@ -235,3 +235,9 @@ def test_the_published_networks_and_controls_score_as_known_on_escape(results):
     }
     found = scores.set_index("method")["average_precision"][list(expected)]
     assert found.to_dict() == pytest.approx(expected, abs=0.003)
+
+
+def test_a_crash_names_the_adapters_line(write, results):
+    write("methods/typo.py", "def infer(expression):\n    return expression.stdev()")
+    (reason,) = sb.benchmark(method="typo", controls=[])["reason"]
+    assert reason.endswith("'stdev' (typo.py, line 2)")

@@ -14,7 +14,7 @@ from typing import Any
 
 import cloudpickle
 
-from scintime_bench.core.errors import InputError, MethodError
+from scintime_bench.core.errors import InputError, MethodError, describe_crash
 from scintime_bench.core.parallel import map_threads, use_threads
 from scintime_bench.engine.fingerprint import require_unchanged
 from scintime_bench.engine.request import Request
@@ -36,7 +36,7 @@ def serve(worker: Connection) -> None:
             answer = error
         except (Exception, SystemExit) as error:
             traceback.print_exc()
-            answer = MethodError(f"{type(error).__name__}: {error}")
+            answer = MethodError(describe_crash(error))
         worker.send_bytes(cloudpickle.dumps(answer))
 
 

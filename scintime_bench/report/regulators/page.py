@@ -25,6 +25,10 @@ N_LINES = 20
 N_NAMED = 5
 N_SETS_PER_CLUSTER = 2
 LOW_OVERLAP = 0.5
+NOT_CAUSAL = (
+    "A high rank says that a gene's edges change, and not that it drives the change: on "
+    "simulations, planted master regulators rank little better than chance."
+)
 SCORE_NAMES = {
     "mahalanobis": "Mahalanobis distance in the embedding of their {} slopes",
     "norm": "norm of their {} slopes",
@@ -58,7 +62,7 @@ def build_page(
         f"ordered by {prepared.ordering}.",
         sections=sections,
         findings=_findings(findings, settings),
-        caveats=[*_instability(findings), *findings.caveats],
+        caveats=[NOT_CAUSAL, *_instability(findings), *findings.caveats],
     )
 
 
@@ -95,10 +99,7 @@ def _ranking(
     findings: RegulatorFindings, settings: RegulatorSettings, draw: Callable[..., Any]
 ) -> Section:
     genes = findings.tables["genes"]
-    caption = (
-        "A high rank says that a gene's edges change, and not that it drives the change: on "
-        "simulations, planted master regulators rank little better than chance."
-    )
+    caption = "The genes whose edges change most unusually come first."
     if "top_share" in genes:
         caption += (
             f" top_share is the share of {settings.n_seeds} seeds that put it in the top "

@@ -131,7 +131,10 @@ def overview_table(findings: Findings) -> Table:
     marks = _explain_marks([line for benchmark in benchmarks for line in benchmark.lines])
     caption = f"Means of {leads} over seeds, with each column's best in bold. {marks}".strip()
     data = _score_data(benchmarks)
-    header = ["Method", *(benchmark.name for benchmark in benchmarks)]
+    names = [benchmark.name for benchmark in benchmarks]
+    datasets = [benchmark.rows["dataset"].iloc[0] for benchmark in benchmarks]
+    # A dataset's name is enough where it tells the columns apart, and fits a paper's page.
+    header = ["Method", *(datasets if len(set(datasets)) == len(names) > 1 else names)]
     return Table("overview", "All benchmarks", caption, header, "l" * len(header), blocks, data)
 
 

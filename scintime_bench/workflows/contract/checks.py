@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from scintime_bench.core.errors import InputError, MethodError, quote_some, require
+from scintime_bench.core.errors import InputError, MethodError, describe_crash, quote_some, require
 from scintime_bench.core.progress import report_progress
 from scintime_bench.data.edges import as_network
 from scintime_bench.workflows.contract.planted import (
@@ -177,7 +177,7 @@ def check_contract(inference: Inference) -> Iterator[CheckResult]:
         except (_Broken, InputError, MethodError) as error:
             finding = str(error)
         except Exception as error:
-            finding = f"It raises {type(error).__name__}: {error}"
+            finding = f"It raises {describe_crash(error)}"
         failed.add(name)
         yield CheckResult(name, False, finding)
     report_progress("checks", len(CHECKS), len(CHECKS))

@@ -4,8 +4,10 @@ import math
 import uuid
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Literal
 
+import pandas as pd
 import yaml
 
 from scintime_bench.core.errors import InputError, require
@@ -55,6 +57,13 @@ class Baseline:
     tolerances: dict[str, float] = field(default_factory=dict)
     """The drops that the user allows, by metric or for `all`."""
     rows: dict[str, Entry]
+
+    def _repr_html_(self) -> str:
+        means = {
+            name: {metric: fmean(values) for metric, values in entry.scores.items()}
+            for name, entry in self.rows.items()
+        }
+        return pd.DataFrame(means).T.to_html(float_format="{:.4f}".format, na_rep="")
 
 
 def write_baseline(baseline: Baseline, path: Path) -> None:

@@ -113,6 +113,9 @@ def analyse(
         seed=seed,
     )
     ranking["is_variable"] = ranking["gene"].isin(variable)
+    if dataset.aliases:
+        identifiers = {name: identifier for identifier, name in dataset.aliases.items()}
+        ranking = ranking.assign(identifier=ranking["gene"].map(identifiers))
     tables = {"genes": ranking, "cells": cells, "windows": describe_windows(dataset, params)}
     metrics = {"n_cells": len(cells), "n_genes": len(dataset.genes), **agreement}
     pathways = Pathways()
