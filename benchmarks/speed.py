@@ -34,6 +34,7 @@ MODULES = (
     "metrics",
     "esc_experiment",
     "start_up",
+    "sweep_overhead",
     "two_threads",
 )
 HEADER = ("Work", "Ours", "Peer", "Theirs", "Speed-up", "Target", "Agreement and notes")

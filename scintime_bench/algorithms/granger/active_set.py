@@ -30,6 +30,9 @@ from scintime_bench.algorithms.granger.simd import (
 TOLERANCE = 1e-4
 """A zero coefficient is optimal if its gradient exceeds the penalty by less than this share."""
 
+_UNRESOLVABLE = 1e6
+"""A coefficient beyond this, for columns of unit length, fits their float32 rounding."""
+
 
 class Lasso(NamedTuple):
     """A problem, in the leading entries of each array, and the state of its solution."""
@@ -91,6 +94,13 @@ def solve_lasso(lasso: Lasso, n_variables: int, size: int, max_size: int, noise:
                 crossing = values[i] / (values[i] - goal[i])
                 if crossing < fraction:
                     fraction, leaving = crossing, i
+        last = size - 1
+        is_new_and_free = size > 0 and pulls[last] == 0 and values[last] == 0
+        if is_new_and_free and fraction * _largest(goal, size) > _UNRESOLVABLE:
+            # It all but depends on the others, and with no penalty nothing would make it leave.
+            penalties[active[last]] = _UNRESOLVABLE
+            size = last
+            continue
         for i in range(size):
             values[i] += fraction * (goal[i] - values[i])
             coefficients[np.uint64(active[i])] = values[i]
@@ -113,6 +123,14 @@ def solve_lasso(lasso: Lasso, n_variables: int, size: int, max_size: int, noise:
         halfway[size] = rest / factor[size, size]
         size += 1
     return size
+
+
+@subroutine
+def _largest(vector: np.ndarray, size: int) -> float:
+    largest = 0.0
+    for i in range(size):
+        largest = max(largest, abs(vector[i]))
+    return largest
 
 
 @subroutine

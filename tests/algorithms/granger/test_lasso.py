@@ -53,6 +53,17 @@ def test_solutions_are_optimal(case, n_regulators, caplog):
     assert not caplog.records
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_own_lags_that_outnumber_the_kept_rows_give_bounded_weights(seed, caplog):
+    rng = np.random.default_rng(seed)
+    times = np.sort(np.append(75 * rng.random(60), 75 + 25 * rng.random(17)))
+    values = np.log1p(10.0 * rng.poisson(0.5, (300, 77)))
+    design = make_design(values, rng.random(values.shape) < 0.7, times, n_lags=15, n_regulators=5)
+    (fitted,) = fit_lasso(design, [0.01])
+    assert np.abs(fitted.toarray() * design.scales).max() < 1e12
+    assert not caplog.records
+
+
 def test_raw_counts_give_optimal_solutions():
     values, mask, times = trajectory(4, n_genes=20)
     data = np.random.default_rng(0).poisson(values**3).astype(float), mask, times
