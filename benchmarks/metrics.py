@@ -21,7 +21,7 @@ N_GENES = 3163
 SETTINGS = {
     "every metric": ({"views": False, "n_permutations": 0}, 3),
     "with every view": ({"n_permutations": 0}, 3),
-    "with every view and 2 x 1,000 permutations": ({}, None),
+    "with every view and 2 x 1,000 permutations": ({}, 3),
 }
 """Keywords of `score`, and the target. The last is the default."""
 

@@ -25,7 +25,7 @@ class Steps:
     @property
     def n_gained(self) -> np.ndarray:
         """True edges in the group."""
-        return np.diff(self.n_found, prepend=0)
+        return _gains(self.n_found)
 
     @property
     def precision(self) -> np.ndarray:
@@ -42,10 +42,13 @@ def find_steps(scores: np.ndarray, true_scores: np.ndarray, *, n_pairs: int, n_t
     `true_scores` is the part of `scores` that belongs to true edges, in any order. The rest of
     the `n_pairs` candidates and `n_true` true edges were not predicted, and tie for last.
     """
-    levels, n_gained = np.unique(true_scores, return_counts=True)
-    n_above = len(scores) - np.searchsorted(scores, levels, side="right")[::-1]
-    n_called = len(scores) - np.searchsorted(scores, levels, side="left")[::-1]
-    n_found = np.cumsum(n_gained[::-1])
+    ordered = np.sort(true_scores)
+    starts_tie = np.ones(len(ordered), dtype=bool)
+    starts_tie[1:] = ordered[1:] != ordered[:-1]
+    firsts = starts_tie.nonzero()[0][::-1]
+    levels, n_found = ordered[firsts], len(ordered) - firsts
+    n_above = len(scores) - scores.searchsorted(levels, side="right")
+    n_called = len(scores) - scores.searchsorted(levels, side="left")
     if len(true_scores) < n_true:
         n_above = np.append(n_above, len(scores))
         n_called = np.append(n_called, n_pairs)
@@ -55,8 +58,8 @@ def find_steps(scores: np.ndarray, true_scores: np.ndarray, *, n_pairs: int, n_t
 
 def mean_precision(steps: Steps, *, recall_limit: float = 1.0) -> float:
     """Return the area under the precision-recall steps up to `recall_limit`, over that limit."""
-    widths = np.diff(np.minimum(steps.recall, recall_limit), prepend=0) / recall_limit
-    return float(np.sum(widths * steps.precision))
+    widths = _gains(np.minimum(steps.recall, recall_limit)) / recall_limit
+    return float((widths * steps.precision).sum())
 
 
 def area_under_roc(steps: Steps) -> float:
@@ -68,7 +71,7 @@ def area_under_roc(steps: Steps) -> float:
     n_false_above = steps.n_above - (steps.n_found - n_gained)
     n_false_called = steps.n_called - steps.n_found
     n_beaten = n_false - (n_false_above + n_false_called) / 2
-    return float(np.sum(n_gained * n_beaten) / (steps.n_true * n_false))
+    return float((n_gained * n_beaten).sum() / (steps.n_true * n_false))
 
 
 def expected_true_in_top(steps: Steps, n_top: int) -> float:
@@ -93,3 +96,10 @@ def precision_recall_curve(
         late = np.linspace(min(n_early, kept[-1]), kept[-1], max_points // 2)
         kept = np.unique(np.rint(np.append(early, late)).astype(np.intp))
     return pd.DataFrame({"recall": recall[kept], "precision": precision[kept]})
+
+
+def _gains(totals: np.ndarray) -> np.ndarray:
+    """Return `np.diff(totals, prepend=0)`, whose overhead would count once for each regulator."""
+    gains = totals.copy()
+    gains[1:] -= totals[:-1]
+    return gains

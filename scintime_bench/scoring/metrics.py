@@ -79,10 +79,7 @@ def _evaluate_directed(
         own_scores.sort()
     per_regulator = score_regulators(candidates, by_regulator, true_scores) if views else None
     if n_permutations:
-        rng = nulls.ranking_rng(by_regulator, true_scores, candidates)
-        drawn_within = nulls.shuffle_within_regulators(
-            by_regulator, candidates, n_permutations, rng
-        )
+        shuffles = nulls.Shuffles(scores, by_regulator, true_scores, candidates, n_permutations)
 
     scores.sort()
     n_pairs, n_true = candidates.n_pairs, candidates.n_true
@@ -90,10 +87,7 @@ def _evaluate_directed(
     metrics = _ranking_metrics(steps, recall_limit)
     metrics |= _edge_metrics(steps, len(scores), int(np.count_nonzero(true_scores)))
     if n_permutations:
-        drawn_from_all = nulls.shuffle_all(scores, candidates, n_permutations, rng)
-        for suffix, drawn in (("", drawn_from_all), ("_within_regulator", drawn_within)):
-            null = nulls.compare_with_null(scores, true_scores, drawn, n_pairs=n_pairs)
-            metrics |= {name + suffix: value for name, value in null.items()}
+        metrics |= shuffles.compare()
         metrics["n_permutations"] = n_permutations
     if per_regulator is not None:
         means = per_regulator[["average_precision", "auroc"]].mean()

@@ -6,11 +6,12 @@ places of the sorted scores. That costs k and not N, and no order of rows or gen
 
 import logging
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from scintime_bench.scoring.candidates import Candidates
+from scintime_bench.scoring.ranks import count_at_least
 
 logger = logging.getLogger(__name__)
 
@@ -21,6 +22,7 @@ MIN_PERMUTATIONS = 19
 BLOCK_SIZE = 1 << 16
 LABELS_AT_ONCE = 1 << 21
 CACHED_SCORES = 1 << 19
+FEW_LABELS = 32
 
 
 def affordable_permutations(n_permutations: int, n_true: int) -> int:
@@ -47,44 +49,90 @@ def ranking_rng(
     return np.random.default_rng(seed)
 
 
-def shuffle_all(
-    scores: np.ndarray, candidates: Candidates, n_permutations: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Return permutations x k scores for the true edges, drawn from the ascending `scores`."""
-    drawn = np.empty((n_permutations, candidates.n_true), dtype=scores.dtype)
-    _draw_scores(rng, scores, candidates.n_pairs, out=drawn)
-    return drawn
+class Shuffles:
+    """Both nulls of one ranking, as the number of candidates called with each true edge.
+
+    Make it while `scores` is sorted within each regulator, and `compare` once it is sorted whole.
+    """
+
+    def __init__(
+        self,
+        scores: np.ndarray,
+        by_regulator: Sequence[np.ndarray],
+        true_scores: np.ndarray,
+        candidates: Candidates,
+        n_permutations: int,
+    ) -> None:
+        self._scores, self._true_scores, self._n_pairs = scores, true_scores, candidates.n_pairs
+        self._rng = ranking_rng(by_regulator, true_scores, candidates)
+        shape = (n_permutations, candidates.n_true)
+        # Ranking every score once beats searching a long ranking for each of even more labels.
+        self._is_ranked = (
+            CACHED_SCORES < len(scores) <= shape[0] * shape[1]
+            and self._n_pairs < 1 << 31
+            and scores.itemsize <= 8
+        )
+        self._pool, self._absent = scores, 0
+        if self._is_ranked:
+            counts, self._pool = count_at_least(scores)
+            by_regulator = np.split(counts, np.cumsum([len(own) for own in by_regulator[:-1]]))
+            self._absent = self._n_pairs
+        self._within = np.empty(shape, dtype=self._pool.dtype)
+        spans = candidates.spans(candidates.true_pairs)
+        for pool, n_pairs, (start, stop) in zip(
+            by_regulator, candidates.n_pairs_by_regulator, spans, strict=True
+        ):
+            if stop > start:
+                self._draw(pool, n_pairs, out=self._within[:, start:stop])
+
+    def compare(self) -> dict[str, float]:
+        """Return each null's p-value, mean and 95% range of average precision."""
+        observed = _average_precisions(self._search(self._true_scores[np.newaxis]))[0]
+        n_permutations, n_true = self._within.shape
+        step = max(1, (BLOCK_SIZE if self._is_ranked else LABELS_AT_ONCE) // n_true)
+        blocks = np.split(self._within, range(step, n_permutations, step))
+        within = _summarize(observed, self._null(blocks))
+        overall = _summarize(observed, self._null(self._redraw_from_all(blocks)))
+        return overall | {f"{name}_within_regulator": value for name, value in within.items()}
+
+    def _redraw_from_all(self, blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        for block in blocks:
+            self._draw(self._pool, self._n_pairs, out=block)
+            yield block
+
+    def _null(self, blocks: Iterable[np.ndarray]) -> np.ndarray:
+        n_called = map(np.sort if self._is_ranked else self._search, blocks)
+        return np.concatenate([_average_precisions(block) for block in n_called])
+
+    def _search(self, true_scores: np.ndarray) -> np.ndarray:
+        """Return how many candidates are called with each true edge, ascending in each row."""
+        true_scores = np.sort(true_scores, axis=1)
+        n_called = len(self._scores) - _count_below(self._scores, true_scores)
+        n_called[true_scores == 0] = self._n_pairs
+        has_negative = len(self._scores) and self._scores[0] < 0
+        return np.sort(n_called, axis=1) if has_negative else n_called[:, ::-1]
+
+    def _draw(self, pool: np.ndarray, n_pairs: int, *, out: np.ndarray) -> None:
+        """Fill each row of `out` from distinct candidates. Those beyond `pool` are absent."""
+        if len(pool) == 0:
+            out[:] = self._absent
+            return
+        step = max(1, BLOCK_SIZE // out.shape[1])
+        for start in range(0, len(out), step):
+            block = out[start : start + step]
+            places = _draw_subsets(self._rng, n_pairs, *block.shape)
+            drawn = pool.take(places, mode="clip")
+            if len(pool) < n_pairs:
+                drawn[places >= len(pool)] = self._absent
+            block[:] = drawn
 
 
-def shuffle_within_regulators(
-    by_regulator: Sequence[np.ndarray],
-    candidates: Candidates,
-    n_permutations: int,
-    rng: np.random.Generator,
-) -> np.ndarray:
-    """Return the same, with each true edge drawing from its own regulator's ascending scores."""
-    drawn = np.empty((n_permutations, candidates.n_true), dtype=by_regulator[0].dtype)
-    spans = candidates.spans(candidates.true_pairs)
-    for scores, n_pairs, (start, stop) in zip(
-        by_regulator, candidates.n_pairs_by_regulator, spans, strict=True
-    ):
-        if stop > start:
-            _draw_scores(rng, scores, n_pairs, out=drawn[:, start:stop])
-    return drawn
-
-
-def compare_with_null(
-    scores: np.ndarray, true_scores: np.ndarray, drawn: np.ndarray, *, n_pairs: int
-) -> dict[str, float]:
-    """Place the observed average precision among those of the `drawn` true scores.
+def _summarize(observed: float, null: np.ndarray) -> dict[str, float]:
+    """Place the observed average precision among those of the permutations.
 
     A permutation that ties with the observation counts against it, and so does the observation
     itself. The p-value is thus never 0, and is 1 for a ranking that no shuffle can change.
     """
-    observed = _average_precisions(scores, true_scores[np.newaxis], n_pairs)[0]
-    step = max(1, LABELS_AT_ONCE // len(true_scores))
-    blocks = (drawn[start : start + step] for start in range(0, len(drawn), step))
-    null = np.concatenate([_average_precisions(scores, block, n_pairs) for block in blocks])
     # Equal sums of different fractions can differ in their last bits.
     n_as_good = int(np.count_nonzero(null >= observed * (1 - 1e-12)))
     low, high = np.quantile(null, [0.025, 0.975])
@@ -96,18 +144,18 @@ def compare_with_null(
     }
 
 
-def _average_precisions(scores: np.ndarray, true_scores: np.ndarray, n_pairs: int) -> np.ndarray:
-    """Average the precision at each true edge's tie, for every row of `true_scores`."""
-    true_scores = np.sort(true_scores, axis=1)
-    n_called = len(scores) - _count_below(scores, true_scores)
-    n_called[true_scores == 0] = n_pairs
-    if len(scores) and scores[0] < 0:
-        n_called = np.sort(n_called, axis=1)[:, ::-1]
-    # Rows run from worst to best, so a tie's first member sees all the true edges called with it.
-    n_true = true_scores.shape[1]
-    starts_tie = np.diff(n_called, axis=1, prepend=0) != 0
-    n_found = n_true - np.maximum.accumulate(starts_tie * np.arange(n_true), axis=1)
-    return (n_found / n_called).mean(axis=1)
+def _average_precisions(n_called: np.ndarray) -> np.ndarray:
+    """Average the precision at each true edge's tie, for every ascending row of `n_called`."""
+    n_true = n_called.shape[1]
+    precisions = np.divide(np.arange(1.0, n_true + 1), n_called, order="C")
+    is_tied = np.zeros(n_called.shape, dtype=bool)
+    np.equal(n_called[:, :-1], n_called[:, 1:], out=is_tied[:, :-1])
+    # Only a tie's last member has counted all the true edges that are called with it.
+    if len(tied := np.flatnonzero(is_tied)):
+        ends = np.flatnonzero(np.append(np.diff(tied) > 1, True))
+        flat = precisions.reshape(-1)
+        flat[tied] = np.repeat(flat[tied[ends] + 1], np.diff(ends, prepend=-1))
+    return precisions.mean(axis=1)
 
 
 def _count_below(scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -125,29 +173,24 @@ def _count_below(scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return counts
 
 
-def _draw_scores(
-    rng: np.random.Generator, scores: np.ndarray, n_pairs: int, *, out: np.ndarray
-) -> None:
-    """Fill each row of `out` from distinct candidates. Those beyond `scores` score 0."""
-    if len(scores) == 0:
-        out[:] = 0
-        return
-    step = max(1, BLOCK_SIZE // out.shape[1])
-    for start in range(0, len(out), step):
-        block = out[start : start + step]
-        places = _draw_subsets(rng, n_pairs, *block.shape)
-        block[:] = np.where(places < len(scores), scores.take(places, mode="clip"), 0)
-
-
 def _draw_subsets(rng: np.random.Generator, n_places: int, n_subsets: int, size: int) -> np.ndarray:
     """Return `n_subsets` x `size` numbers below `n_places`, distinct within a row."""
     if n_places <= 8 * size:
         return np.argpartition(rng.random((n_subsets, n_places)), size - 1, axis=1)[:, :size]
+    dtype = np.int32 if n_places < 1 << 31 else np.int64
+    if size <= FEW_LABELS < n_subsets:
+        # Floyd's algorithm, for all subsets at once: a repeat takes the newly allowed place.
+        first = n_places - size
+        places = np.empty((size, n_subsets), dtype=dtype)
+        for index, row in enumerate(places):
+            row[:] = rng.integers(first + index + 1, size=n_subsets, dtype=dtype)
+            row[(places[:index] == row).any(axis=0)] = first + index
+        return places.T
     # Drawing repeats again favours no place, so every subset is equally likely.
-    places = rng.integers(n_places, size=(n_subsets, size))
-    while True:
-        places.sort(axis=1)
-        is_repeat = places[:, 1:] == places[:, :-1]
-        if not (n_repeats := np.count_nonzero(is_repeat)):
-            return places
+    places = rng.integers(n_places, size=(n_subsets, size), dtype=dtype)
+    places.sort(axis=1)
+    while n_repeats := np.count_nonzero(is_repeat := places[:, 1:] == places[:, :-1]):
         places[:, 1:][is_repeat] = rng.integers(n_places, size=n_repeats)
+        # Merging is quicker for rows that are all but sorted.
+        places.sort(axis=1, kind="stable" if n_repeats * 256 < places.size else None)
+    return places
