@@ -16,6 +16,10 @@ DATA = (
 if DATA:
     # Tests change folder, so a relative path would stop pointing at the data.
     os.environ["SCINTIME_BENCH_DATA"] = str(DATA)
+if os.getenv("PYTEST_XDIST_WORKER"):
+    # The other workers have the other cores, on which idle BLAS threads would spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def folder_beside_data(name):

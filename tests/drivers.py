@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -25,6 +26,8 @@ class Driver:
             stderr=subprocess.PIPE,
             text=True,
             env=os.environ | {MARK: self.mark},
+            # A shell's background job ignores Ctrl-C, and so would its children.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     def rows(self):
@@ -32,9 +35,9 @@ class Driver:
         assert self.process.returncode == 0, err
         return json.loads(out)
 
-    def stop(self, signal):
+    def stop(self, number):
         """Send a signal to the driver alone, and return its exit code once nothing is left."""
-        self.process.send_signal(signal)
+        self.process.send_signal(number)
         self.process.communicate(timeout=60)
         wait_until(lambda: not marked_processes(self.mark))
         return self.process.returncode

@@ -9,7 +9,7 @@ import yaml
 ROOT = Path(__file__).parents[1]
 SMALLER = {
     # Settings that are added to a command, to keep the tests short.
-    r"^run ": "n_permutations=0 views=false",
+    r"^run ": "n_permutations=0 views=false controls=[]",
     r"method=\S*(singe|onidsc)": "method.params.replicates=1 method.params.lags=[[3,5]]",
     r"method=\S*genie3": "method.params.n_trees=5",
     # These take minutes, or need a cluster, so they are planned and not computed.
