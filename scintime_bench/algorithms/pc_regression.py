@@ -76,8 +76,11 @@ def as_selection(regulators: np.ndarray, n_genes: int) -> np.ndarray | slice:
 
 def add_network(total: np.ndarray, network: FactoredNetwork, *, factor: float = 1.0) -> None:
     """Add `factor` times the weights to the regulators x genes accumulator `total`, in place."""
-    for block, weights in _map_blocks(partial(_weight_rows, network, factor), len(total)):
-        total[block] += weights
+
+    def add(block: slice) -> None:
+        total[block] += _weight_rows(network, factor, block)
+
+    list(_map_blocks(add, len(total)))
 
 
 def edge_weights(network: FactoredNetwork, rows: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Predict each gene's change in distribution from the changes one step earlier (SINCERITIES)."""
 
 import logging
+from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 
@@ -8,7 +9,6 @@ import numpy as np
 
 from scintime_bench.algorithms.nonnegative_ridge import cross_validated_ridge
 from scintime_bench.algorithms.partial_correlation import spearman_partial_correlation
-from scintime_bench.algorithms.totals import set_columns
 from scintime_bench.core.errors import UnsuitableDataError, require
 from scintime_bench.core.parallel import accumulate, map_threads
 
@@ -38,11 +38,10 @@ def signed_influences(
     blocks = np.split(genes, genes[_TARGETS_PER_BLOCK::_TARGETS_PER_BLOCK])
     # The R program is matched by folds with their own penalties, the unbinned list by shared ones.
     fit = partial(_fit_block, distances, regulators, include_self, n_bins is None)
+    # The signs cannot be divided, so they go first, and the other threads fit meanwhile.
+    pieces = [partial(_is_negative, expression, regulators), *(partial(fit, b) for b in blocks)]
     weights = np.zeros((len(regulators), len(genes)))
-    fill = partial(set_columns, size=_TARGETS_PER_BLOCK)
-    accumulate(fit, blocks, weights, fill, unit="blocks of targets")
-    is_negative = (spearman_partial_correlation(expression) < 0)[regulators]
-    return np.negative(weights, out=weights, where=is_negative & (weights > 0))
+    return accumulate(_compute, pieces, weights, _add_piece, unit="blocks of targets")
 
 
 def time_stamps(pseudotime: np.ndarray, *, n_bins: int | None) -> np.ndarray:
@@ -96,6 +95,23 @@ def _check_time_points(pseudotime: np.ndarray, stamps: np.ndarray) -> None:
     raise UnsuitableDataError(
         f"{need}, but tied pseudotimes merge the bins into {n_points}. Raise n_bins."
     )
+
+
+def _compute(piece: Callable[[], np.ndarray]) -> np.ndarray:
+    return piece()
+
+
+def _add_piece(weights: np.ndarray, index: int, piece: np.ndarray) -> None:
+    """Mark the negative edges with piece 0, and then put each block's weights over its marks."""
+    if index == 0:
+        weights[:] = piece
+        return
+    block = weights[:, (index - 1) * _TARGETS_PER_BLOCK : index * _TARGETS_PER_BLOCK]
+    block[:] = np.where((block != 0) & (piece > 0), -piece, piece)
+
+
+def _is_negative(expression: np.ndarray, regulators: np.ndarray) -> np.ndarray:
+    return (spearman_partial_correlation(expression) < 0)[regulators]
 
 
 def _fit_block(
