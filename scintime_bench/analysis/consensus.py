@@ -13,6 +13,7 @@ from scipy import sparse
 from scipy.cluster import hierarchy
 
 MAX_CLUSTERED = 2000
+MAX_SHUFFLES, MAX_SHUFFLED_RELATIONS = 20, 10_000_000
 
 
 def tally(relations: Sequence[np.ndarray], n_genes: int) -> sparse.csr_array:
@@ -52,6 +53,36 @@ def variable_threshold(counts: sparse.csr_array, gene_range: tuple[int, int]) ->
     thresholds = np.arange(max(strongest.max(), 2), 1, -1)
     n_genes = (strongest >= thresholds[:, np.newaxis]).sum(axis=1)
     return int(thresholds[np.abs(n_genes - np.clip(n_genes, *gene_range)).argmin()])
+
+
+def count_by_chance(
+    relations: Sequence[np.ndarray],
+    measured: Sequence[np.ndarray],
+    threshold: int,
+    rng: np.random.Generator,
+) -> float:
+    """Return the mean size of the consensus when each patient's targets are shuffled.
+
+    `measured` marks each patient's genes. A regulator keeps its number of targets, since a rare
+    gene is a hub in every patient without any of its relations being real.
+    """
+    if not (n_relations := sum(map(len, relations))):
+        return 0.0
+    sizes = []
+    for _ in range(np.clip(MAX_SHUFFLED_RELATIONS // n_relations, 1, MAX_SHUFFLES)):
+        shuffled = [_shuffle_targets(*own, rng) for own in zip(relations, measured, strict=True)]
+        sizes.append((tally(shuffled, len(measured[0])).data >= threshold).sum())
+    return float(np.mean(sizes))
+
+
+def _shuffle_targets(
+    codes: np.ndarray, is_measured: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Permute the targets among the measured genes other than their regulator."""
+    genes, places = np.flatnonzero(is_measured), np.cumsum(is_measured) - 1
+    regulators, targets = (places[end] for end in np.divmod(codes, len(is_measured)))
+    drawn = rng.permutation(len(genes) - 1)[targets - (targets >= regulators)]
+    return genes[regulators] * len(is_measured) + genes[drawn + (drawn >= regulators)]
 
 
 def cluster_relations(counts: pd.DataFrame) -> pd.DataFrame:

@@ -16,11 +16,20 @@ _STEPS_PER_UNIT = 1000
 _SMALLEST_P = 1e-40
 
 
+def count_pairs(patients: Sequence[str]) -> int:
+    """Count the patients that have a sample in each group."""
+    return len(patients) - len(set(patients))
+
+
+def count_relabellings(patients: Sequence[str], is_case: np.ndarray) -> int:
+    """Count the ways in which the samples' labels can be dealt out."""
+    single = is_case[~pd.Index(patients).duplicated(keep=False)]
+    return 2 ** count_pairs(patients) * math.comb(len(single), int(single.sum()))
+
+
 def can_test(patients: Sequence[str], is_case: np.ndarray) -> bool:
     """Tell whether the samples' labels can be dealt out in enough ways."""
-    is_paired = pd.Index(patients).duplicated(keep=False)
-    single = is_case[~is_paired]
-    n_ways = 2 ** (int(is_paired.sum()) // 2) * math.comb(len(single), int(single.sum()))
+    n_ways = count_relabellings(patients, is_case)
     return min(is_case.sum(), (~is_case).sum()) >= MIN_PER_GROUP and n_ways >= MIN_RELABELLINGS
 
 

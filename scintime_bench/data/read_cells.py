@@ -1,5 +1,6 @@
 """Read the tables that have a row a cell: pseudotime and metadata."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +45,7 @@ def _is_pseudotime_header(row: list[str]) -> bool:
 def read_metadata(path: str | Path, *, encoding: str = "utf-8-sig") -> pd.DataFrame:
     """Return a table of cells, named in its first column or in one headed `cell` or `barcode`.
 
-    A column that is all numbers is float.
+    A column that is all numbers is float, unless that would merge labels such as 1.1 and 1.10.
     """
     table = drop_totals(read_table(path, encoding=encoding).with_header(), columns=False)
     name_column = 0 if _could_name_cells(table, 0) else _later_cell_names(table)
@@ -58,9 +59,23 @@ def read_metadata(path: str | Path, *, encoding: str = "utf-8-sig") -> pd.DataFr
         if any(map(is_text, set(texts))):
             columns[name] = np.where(np.isin(texts, ["", "NA"]), np.array(None), texts)
         else:
-            columns[name] = parse_numbers(table, [column], finite=False)[:, 0]
+            numbers = parse_numbers(table, [column], finite=False)[:, 0]
+            columns[name] = _numbers_or_labels(numbers, texts)
     require(columns, f"{path} has one column. Put the cells' names first, and then their metadata.")
     return pd.DataFrame(columns, index=table.names(name_column))
+
+
+def _numbers_or_labels(numbers: np.ndarray, texts: np.ndarray) -> np.ndarray:
+    """Keep the texts if two spell one number, other than as 1, 1.0 and 1.00 do.
+
+    They get a decimal point, so that they still convert when the column is a pseudotime.
+    """
+    is_known = ~np.isnan(numbers)
+    spellings = {re.sub(r"[.,]0*$", "", text) for text in set(texts[is_known])}
+    if len(spellings) <= len(np.unique(numbers[is_known])):
+        return numbers
+    labels = np.array([text.replace(",", ".") for text in texts], dtype=object)
+    return np.where(is_known, labels, np.array(None))
 
 
 def _could_name_cells(table: Table, column: int) -> bool:

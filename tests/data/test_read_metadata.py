@@ -1,7 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
 
-from scintime_bench import InputError
+from scintime_bench import InputError, make_dataset
 from scintime_bench.data.read_cells import read_metadata
 
 
@@ -35,3 +36,13 @@ def test_two_columns_with_one_name_are_refused(write):
 def test_cell_names_are_found_by_their_heading_and_a_row_of_sums_is_left_out(write, text):
     expected = {"type": {"a": "stem", "b": "endo"}, "total": {"a": 5, "b": 7}}
     assert read_metadata(write("m.csv", text)).to_dict() == expected
+
+
+def test_ids_that_spell_one_number_stay_apart_and_times_stay_numbers(write):
+    text = "cell;id;day\na;1,1;1,0\nb;1,10;1,00\nc;nan;2\n"
+    metadata = read_metadata(write("m.csv", text))
+    assert metadata["id"].dropna().tolist() == ["1.1", "1.10"]
+    assert metadata["day"].tolist() == [1, 1, 2]
+    counts = pd.DataFrame(np.arange(6).reshape(3, 2), metadata.index, ["g0", "g1"])
+    times = make_dataset(counts, metadata=metadata, pseudotime="id").pseudotime
+    np.testing.assert_equal(times["id"].to_numpy(), [1.1, 1.1, np.nan])

@@ -3,6 +3,9 @@
 from scintime_bench.report.wording import counted, listed
 from scintime_bench.workflows.cohort.analyse import CohortTables
 
+NOISY_SHARE = 0.5
+"""A consensus is called out when chance alone would give this share of it."""
+
 
 def findings(tables: CohortTables) -> list[str]:
     """Return the verdict on the groups, and then the size of the consensus."""
@@ -28,6 +31,13 @@ def findings(tables: CohortTables) -> list[str]:
         sentences.append(
             f"No control has {consensus['case_only'].sum():,} of them, which can be chance."
         )
+    summary = tables.summary[tables.summary["n_relations"] > 0]
+    if len(noisy := summary[summary["n_by_chance"] >= NOISY_SHARE * summary["n_relations"]]):
+        sentences.append(
+            f"{listed(noisy['cell_type'], limit=10)}: Much of the consensus may be noise, as "
+            f"chance would give about {noisy['n_by_chance'].sum():,.0f} relations, against the "
+            f"{noisy['n_relations'].sum():,} found. A higher threshold= leaves fewer to chance."
+        )
     return sentences
 
 
@@ -37,6 +47,12 @@ def caveats(tables: CohortTables) -> list[str]:
     for cell_type, reason in tables.untested.items():
         by_reason.setdefault(reason, []).append(cell_type)
     notes = [f"{listed(names, limit=10)}: {reason}" for reason, names in by_reason.items()]
+    notes += tables.notes
+    if tables.underpowered:
+        notes.append(
+            f"{listed(tables.underpowered, limit=10)}: With so few patients, a lone relation in "
+            "every case and no control would not pass the FDR, so differences may be missed."
+        )
     if lost := sorted(set(tables.subsets["cell_type"]) - set(tables.summary["cell_type"])):
         notes.append(f"No patient has a network of {listed(lost, limit=10)}.")
     if apart := _confounded(tables):

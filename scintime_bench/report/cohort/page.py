@@ -29,13 +29,18 @@ TABLES = {
     "summary": (
         "Consensus by cell type",
         "The relations that any case has (unfiltered), the number of cases that must have one "
-        "(threshold), and the genes and relations that remain.",
+        "(threshold), the genes and relations that remain, and the relations that would remain if "
+        "each case's targets were shuffled (by chance).",
     ),
     "consensus": (
         "Consensus relations",
-        "Case-only ones were measured in controls, but not found. The CSV file names the cases.",
+        "Case-only ones were measured in half of the controls or more, but found in none. The CSV "
+        "file names the cases.",
     ),
-    "genes": ("Consensus genes", "Case-only ones were measured in controls, but in no relation."),
+    "genes": (
+        "Consensus genes",
+        "Case-only ones were measured in half of the controls or more, but in no relation.",
+    ),
     "counts": ("Cases with each relation", "In the order of the heat map."),
     "overlaps": ("Overlaps", "What is in exactly these members, and in no other."),
     "comparison": (

@@ -19,7 +19,7 @@ def stack(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def summarize_types(found: Mapping[str, Consensus], lineages: Mapping[str, str]) -> pd.DataFrame:
-    """Return the ONIDsc paper's Table 3, with the numbers of patients."""
+    """Return the ONIDsc paper's Table 3, with the patients and what chance would give."""
     return pd.DataFrame(
         {
             "cell_type": name,
@@ -30,6 +30,7 @@ def summarize_types(found: Mapping[str, Consensus], lineages: Mapping[str, str])
             "threshold": own.threshold,
             "n_genes": len(own.genes),
             "n_relations": len(own.relations),
+            "n_by_chance": own.n_by_chance,
             "n_case_only": int(own.relations["case_only"].sum()),
         }
         for name, own in found.items()
@@ -76,7 +77,7 @@ def find_pathways(
         tested = comparison[comparison["cell_type"] == name]
         for network, edges, background in (
             ("consensus", own.relations, set(own.expressed)),
-            ("case only", own.relations[own.relations["case_only"]], set(own.expressed)),
+            ("case only", own.relations[own.relations["case_only"]], set(own.comparable)),
             ("differences", tested[tested["fdr"] <= fdr], genes_of(tested)),
         ):
             tables[name, network] = over_representation(

@@ -23,13 +23,20 @@ from scintime_bench.workflows.cohort.jobs import (
     share_penalty,
     with_params,
 )
-from scintime_bench.workflows.cohort.labels import CellType, Sample, find_cell_types, find_samples
+from scintime_bench.workflows.cohort.labels import (
+    CellType,
+    Sample,
+    find_cell_types,
+    find_samples,
+    label_caveats,
+)
 from scintime_bench.workflows.cohort.settings import CohortSettings
 from scintime_bench.workflows.cohort.subsets import Splitter, Subset
 from scintime_bench.workflows.cohort.within import (
     Relations,
     compare_relations,
     find_consensus,
+    lag_caveat,
     shared_lags,
     why_untestable,
 )
@@ -68,6 +75,10 @@ class CohortTables:
     comparison: pd.DataFrame
     untested: Mapping[str, str]
     """Why a cell type's groups were not compared."""
+    underpowered: Sequence[str]
+    """The types in which a lone relation, in every case and no control, would miss the FDR."""
+    notes: Sequence[str]
+    """Caveats about the labels and the lags."""
     pathways: pd.DataFrame | None
     embeddings: Mapping[Subset, np.ndarray]
 
@@ -96,6 +107,8 @@ def analyse_cohort(
 ) -> CohortTables:
     """Analyse a dataset that is sorted by name, holding one cell type's relations at a time."""
     samples = find_samples(dataset, settings)
+    for note in (notes := label_caveats(dataset, samples, settings)):
+        logger.warning("%s", note)
     types = find_cell_types(dataset, settings, encoding=encoding)
     if dataset.has_negative_values:
         logger.warning("%s is scaled, so rare genes cannot be left out. Give counts.", dataset.name)
@@ -112,15 +125,19 @@ def analyse_cohort(
             lines[own.sample, own.cell_type] |= {"best_mode": best, "one_se_mode": one_se}
     method = with_params(method, penalties=list(penalties))
 
-    found, tests, untested = {}, {}, {}
+    found, tests, untested, lone_p_values = {}, {}, {}, {}
     for name, relations, matched in _infer(subsets, splitter, method, run, lines, seed):
         logger.info("Finished the networks of %s.", name)
-        found[name] = find_consensus(relations, dataset.genes, settings)
+        found[name] = find_consensus(relations, matched, dataset.genes, settings, seed=seed)
         if reason := why_untestable(list(relations)):
             untested[name] = reason
         else:
             markers = splitter.markers if ordering.name == "markers" else ()
-            tests[name] = compare_relations(matched, dataset.genes, markers, settings, seed=seed)
+            tests[name], lone_p_values[name] = compare_relations(
+                matched, dataset.genes, markers, settings, seed=seed
+            )
+            if note := lag_caveat([own for own in subsets if own.cell_type.name == name]):
+                notes.append(f"{name}: {note}")
     table = pd.DataFrame(lines.values(), columns=SUBSET_COLUMNS)
     if not found:
         reason = lines[subsets[0].sample, subsets[0].cell_type]["reason"]
@@ -144,6 +161,12 @@ def analyse_cohort(
         overlaps=across.find_overlaps(found, lineages),
         comparison=comparison,
         untested=untested,
+        underpowered=[
+            name
+            for name, p_value in lone_p_values.items()
+            if p_value * (len(comparison) + 1) > settings.fdr
+        ],
+        notes=notes,
         pathways=pathways,
         embeddings={own: splitter.embed(own) for own in subsets},
     )

@@ -109,7 +109,8 @@ def with_params(method: Method, **params: object) -> Method:
 def relations_of(network: Network, genes: pd.Index, settings: CohortSettings) -> np.ndarray:
     """Return the codes, among the cohort's `genes`, of a network's relations."""
     limit = settings.relations_per_gene
-    edges = network.edges(None if limit is None else math.ceil(limit * len(network.targets)))
+    # By regulator, so that a short list of them keeps the same share of its possible edges.
+    edges = network.edges(None if limit is None else math.ceil(limit * len(network.regulators)))
     edges = edges[edges["weight"].abs() >= settings.min_score]
     regulators, targets = (genes.get_indexer(edges[end]) for end in ("regulator", "target"))
     return regulators.astype(np.int64) * len(genes) + targets

@@ -1,7 +1,7 @@
 """Find each cell's patient, group and type."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from scintime_bench.analysis.cell_types import (
     missing_markers,
     type_cells,
 )
+from scintime_bench.analysis.group_test import count_pairs
 from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.errors import quote_some, require
 from scintime_bench.core.names import locate
@@ -22,6 +23,9 @@ from scintime_bench.workflows.cohort.panel import read_panel
 from scintime_bench.workflows.cohort.settings import CohortSettings
 
 logger = logging.getLogger(__name__)
+
+MISSING_LABELS = ("", "NA", "<NA>", "nan", "NaN")
+"""What a missing value becomes when a column is saved as text. "none" may name a real group."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,14 +59,29 @@ def find_samples(dataset: Dataset, settings: CohortSettings) -> list[Sample]:
         if settings.control is not None:
             is_control = _is_value(groups, "control", settings.control)
             require(not (is_case & is_control).any(), "case and control must name two groups.")
-        elif len(others := sorted(groups[~is_case].dropna().unique())) > 1:
-            logger.warning("%s all count as controls. control= would name one.", quote_some(others))
     labels = pd.DataFrame({"is_control": ~is_case, "patient": patients.where(is_case | is_control)})
     if n_left := labels["patient"].isna().sum():
         logger.info("Left out %d cells with no patient, or in neither group.", n_left)
     places: Mapping = labels.groupby(["is_control", "patient"]).indices
     keys = sorted(key for key in places if isinstance(key[1], str))
     return [Sample(patient, not control, places[control, patient]) for control, patient in keys]
+
+
+def label_caveats(
+    dataset: Dataset, samples: Sequence[Sample], settings: CohortSettings
+) -> list[str]:
+    """Say which groups were pooled as controls, and how many patients are in both groups."""
+    notes = []
+    if controls := [own.rows for own in samples if not own.is_case]:
+        groups = _column(dataset, "group", settings.group or "group")
+        if len(pooled := sorted(groups.iloc[np.concatenate(controls)].unique())) > 1:
+            notes.append(f"{quote_some(pooled)} all count as controls. control= would name one.")
+    if n_paired := count_pairs([own.patient for own in samples]):
+        notes.append(
+            f"Patients with the same id in both groups are treated as paired: {n_paired:,} here. "
+            "If they are different people, give them different ids."
+        )
+    return notes
 
 
 def find_cell_types(dataset: Dataset, settings: CohortSettings, *, encoding: str) -> list[CellType]:
@@ -125,7 +144,7 @@ def _column(dataset: Dataset, setting: str, name: str) -> pd.Series:
         f"Set {setting}= to one of {_columns(dataset)}.",
     )
     labels = columns[name].astype(object).map(as_label, na_action="ignore")
-    labels = labels.where(labels != "")
+    labels = labels.mask(labels.isin(MISSING_LABELS))
     require(labels.notna().any(), f"The column {name!r} is empty. Set {setting}= to another.")
     return labels
 

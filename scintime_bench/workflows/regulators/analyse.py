@@ -21,11 +21,17 @@ from scintime_bench.core.names import locate
 from scintime_bench.core.parallel import spread
 from scintime_bench.engine.execute import Executor
 from scintime_bench.engine.plan import expression_digest, plan_job
-from scintime_bench.workflows.regulators.data import MIN_GENES, Prepared
+from scintime_bench.workflows.regulators.data import MIN_GENES, Prepared, pseudotime_of
 from scintime_bench.workflows.regulators.embeddings import plan_embeddings
 from scintime_bench.workflows.regulators.pathways import Pathways, find_pathways
 from scintime_bench.workflows.regulators.settings import RegulatorSettings
-from scintime_bench.workflows.regulators.trends import describe_cells, describe_windows, trace_genes
+from scintime_bench.workflows.regulators.trends import (
+    describe_cells,
+    describe_windows,
+    find_windows,
+    tie_caveats,
+    trace_genes,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -97,7 +103,7 @@ def analyse(
     ]
     *embeddings, trends, (cells, variable) = spread(operator.call, steps, unit="steps")
 
-    caveats = []
+    caveats = tie_caveats(pseudotime_of(dataset), find_windows(dataset, params))
     n_clusters = min(settings.n_clusters, len(genes) // MIN_GENES_PER_CLUSTER)
     perplexity = usable_perplexity(settings.perplexity, len(genes))
     if n_clusters < settings.n_clusters:

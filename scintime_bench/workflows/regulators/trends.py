@@ -22,6 +22,8 @@ MAX_BINS, MIN_CELLS_PER_BIN = 30, 5
 GENES_PER_BLOCK = 1024
 VARIABLE_SHARE = 0.1
 N_GENES_FOR_COMPONENTS = 1000
+LARGE_TIE = 0.25
+"""As a share of a window's cells."""
 
 
 def find_windows(dataset: Dataset, params: Mapping[str, Any]) -> np.ndarray:
@@ -43,6 +45,22 @@ def describe_windows(dataset: Dataset, params: Mapping[str, Any]) -> pd.DataFram
             "end": times.max(axis=1),
         }
     )
+
+
+def tie_caveats(times: np.ndarray, windows: np.ndarray) -> list[str]:
+    """Warn if a window takes only a part of a large group of cells with one pseudotime."""
+    _, ties, sizes = np.unique(times, return_inverse=True, return_counts=True)
+    is_split = np.zeros(len(sizes), dtype=bool)
+    for cells in windows:
+        n_inside = np.bincount(ties[cells], minlength=len(sizes))
+        is_split |= (n_inside > 0) & (n_inside < sizes)
+    if not (n_cells := sizes[is_split & (sizes >= LARGE_TIE * windows.shape[1])].sum()):
+        return []
+    return [
+        f"{n_cells:,} of {len(times):,} cells are in large ties of pseudotime, which the windows "
+        "split by cell name. The ranking depends on those names, and on any batch that they "
+        "spell. Use a pseudotime with fewer ties."
+    ]
 
 
 def trace_genes(

@@ -12,7 +12,7 @@ from scipy import sparse, stats
 import scintime_bench as sb
 from scintime_bench.core.method import Outcome
 from scintime_bench.data.simulate_cohort import ORDER_GENES
-from scintime_bench.report.cohort.findings import caveats
+from scintime_bench.report.cohort.findings import caveats, findings
 from scintime_bench.workflows.rows import Choice
 
 
@@ -151,6 +151,9 @@ def test_groups_are_compared_on_the_lags_that_all_can_fit(planted):
     seen = []
     found = analyse(sb.make_dataset(counts, metadata=labels), run=spy_on(seen))
     assert found.subsets["n_lag_settings"].tolist() == [2] * 19 + [1]
+    assert "1 of 2 lag settings, [[3,5]]" in found.notes[0] and "'patient_20'" in found.notes[0]
+    both = found.consensus.query("case_only").merge(found.comparison, on=["regulator", "target"])
+    assert not both["n_controls_y"].any()
     short = [net for job, net in seen if job.method.params["lags"] == ((3, 5),)]
     assert len(short) == 20
     expected = Counter(
@@ -244,9 +247,27 @@ def test_another_ordering_is_not_rooted_in_the_interferon_genes(small):
 def test_a_third_group_is_named_or_left_out(small, caplog):
     groups = small.metadata["group"].mask(small.metadata["patient"] == "patient_5", "other")
     dataset = relabelled(small, group=groups)
-    assert analyse(dataset).summary["n_controls"].tolist() == [2, 2]
+    found = analyse(dataset)
+    assert found.summary["n_controls"].tolist() == [2, 2]
     assert "all count as controls" in caplog.text
+    assert "'other' all count as controls" in " ".join(caveats(found))
     assert analyse(dataset, control="control").summary["n_controls"].tolist() == [1, 1]
+
+
+def test_a_list_of_regulators_does_not_saturate_the_networks(planted):
+    regulators = pd.Index(planted.edges.query("case_only")["regulator"].unique()[:4])
+    found = analyse(replace(planted.dataset, regulators=regulators))
+    assert found.subsets["n_relations"].max() == 5 * 4
+    assert pairs(found.significant) & pairs(planted.edges.query("case_only"))
+
+
+def test_four_against_four_is_called_weak_and_its_consensus_noisy(planted):
+    labels = planted.dataset.metadata
+    is_kept = labels["patient"].str[-2:].astype(int) % 10 < 4
+    found = analyse(relabelled(planted.dataset, group=labels["group"].where(is_kept)), threshold=2)
+    assert "a lone relation" in " ".join(caveats(found))
+    assert "may be noise" in " ".join(findings(found))
+    assert "may be noise" not in " ".join(findings(analyse(planted.dataset, threshold=0.7)))
 
 
 def test_with_no_groups_every_patient_is_a_case(small):
