@@ -2,7 +2,11 @@
 
 import numpy as np
 
+from scintime_bench.core.parallel import map_threads
+
 CELLS_PER_BLOCK = 64
+THREADED_ENTRIES = 1 << 22
+"""Starting threads for fewer would cost more than it saves."""
 
 
 def pearson_residuals(
@@ -17,9 +21,13 @@ def pearson_residuals(
     cell_totals = counts.sum(axis=1, dtype=np.float64) if library_sizes is None else library_sizes
     gene_shares = counts.sum(axis=0, dtype=np.float64) / (cell_totals.sum() or 1)
     residuals = np.zeros(counts.shape, dtype=np.float32)
-    for start in range(0, len(counts), CELLS_PER_BLOCK):
+
+    def fill(start: int) -> None:
         block = slice(start, start + CELLS_PER_BLOCK)
         expected = np.outer(cell_totals[block], gene_shares)
         deviation = np.sqrt(expected + expected**2 / theta)
         np.divide(counts[block] - expected, deviation, out=residuals[block], where=expected > 0)
+
+    starts = range(0, len(counts), CELLS_PER_BLOCK)
+    list(map_threads(fill, starts) if counts.size >= THREADED_ENTRIES else map(fill, starts))
     return residuals

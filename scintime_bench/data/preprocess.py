@@ -8,7 +8,7 @@ from scipy import sparse
 
 from scintime_bench.core.dataset import Dataset, Matrix
 from scintime_bench.core.residuals import pearson_residuals
-from scintime_bench.data.blocks import cell_blocks, cell_sums, take
+from scintime_bench.data.blocks import CELLS_PER_BLOCK, cell_sums, take
 
 
 def sort_by_name(dataset: Dataset) -> Dataset:
@@ -47,6 +47,12 @@ def to_dense(matrix: Matrix) -> np.ndarray:
     return matrix.astype(np.float64).toarray()
 
 
+def gene_columns(matrix: Matrix, columns: np.ndarray | slice) -> Matrix:
+    """Return `matrix[:, columns]`, without a copy if that is the whole of a dense matrix."""
+    is_whole = isinstance(columns, np.ndarray) and np.array_equal(columns, range(matrix.shape[1]))
+    return matrix if is_whole and isinstance(matrix, np.ndarray) else matrix[:, columns]
+
+
 def varying_genes(matrix: Matrix) -> np.ndarray:
     """Mark the columns that are not constant."""
     return to_dense(matrix.max(axis=0)).ravel() > to_dense(matrix.min(axis=0)).ravel()
@@ -62,8 +68,10 @@ def library_sizes(dataset: Dataset) -> np.ndarray:
     counts = dataset.expression
     first = to_dense(counts[:1]).ravel()
     constant = np.flatnonzero(first)
-    for _, block in cell_blocks(counts, np.arange(len(dataset.cells))):
-        constant = constant[(block[:, constant].toarray() == first[constant]).all(axis=0)]
+    for start in range(0, len(dataset.cells), CELLS_PER_BLOCK):
+        block = counts[start : start + CELLS_PER_BLOCK][:, constant]
+        values = block if isinstance(block, np.ndarray) else block.toarray()
+        constant = constant[(values == first[constant]).all(axis=0)]
         if not len(constant):
             break
     return cell_sums(counts, ~np.isin(np.arange(len(first)), constant))
@@ -84,10 +92,14 @@ def log1p(matrix: Matrix) -> Matrix:
 
 def log_matrix(dataset: Dataset, columns: np.ndarray | slice = slice(None)) -> Matrix:
     """Return a float64 copy on a log scale: counts are transformed, and other data are as given."""
-    raw = dataset.expression[:, columns]
+    raw = gene_columns(dataset.expression, columns)
     matrix = to_dense(raw) if isinstance(raw, np.ndarray) else raw.astype(np.float64)
     if not dataset.is_counts:
         return matrix
+    if isinstance(matrix, np.ndarray):
+        if dataset.normalize:
+            matrix *= 1 / size_factors(dataset)[:, np.newaxis]
+        return np.log1p(matrix, out=matrix)
     if dataset.normalize:
         matrix = sparse.diags_array(1 / size_factors(dataset)) @ matrix
     return log1p(matrix)
@@ -104,7 +116,7 @@ def normalized_expression(dataset: Dataset, columns: np.ndarray) -> pd.DataFrame
     """Return these genes as a method sees them, by the dataset's `normalize`."""
     if dataset.normalize and dataset.normalize != "pearson":
         return log_expression(dataset, columns)
-    values = to_dense(dataset.expression[:, columns])
+    values = to_dense(gene_columns(dataset.expression, columns))
     if dataset.normalize:
         # The paper's limit, which keeps a gene seen in a few cells from outweighing the rest.
         limit = np.sqrt(len(values))

@@ -4,6 +4,7 @@ import hashlib
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from types import ModuleType
@@ -13,6 +14,7 @@ from scintime_bench.core.errors import InputError
 PLUGIN_PREFIX = "_scintime_plugin_"
 
 
+@cache
 def packaged_folder(kind: str) -> Path:
     """Return the package's own `conf`, `methods` or `gold_standards` folder."""
     return Path(str(files(f"scintime_bench.{kind}"))).resolve()

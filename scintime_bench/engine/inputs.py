@@ -10,7 +10,12 @@ from scintime_bench.core.dataset import Dataset
 from scintime_bench.core.errors import UnsuitableDataError, quote_some
 from scintime_bench.core.method import Method
 from scintime_bench.core.network import Network
-from scintime_bench.data.preprocess import normalized_expression, to_dense, varying_genes
+from scintime_bench.data.preprocess import (
+    gene_columns,
+    normalized_expression,
+    to_dense,
+    varying_genes,
+)
 
 
 def check_suitable(method: Method, dataset: Dataset) -> None:
@@ -39,14 +44,19 @@ def gather_inputs(
     the dataset must hold a single branch.
     """
     branches = dataset.pseudotime if method.uses_pseudotime else None
-    rows = slice(None) if branches is None else np.flatnonzero(branches.notna().any(axis=1))
+    rows: slice | np.ndarray = slice(None)
+    if branches is not None and not (has_time := branches.notna().any(axis=1)).all():
+        rows = np.flatnonzero(has_time)
     raw = dataset.expression[rows]
     columns = np.flatnonzero(varying_genes(raw))
     cells = dataset.cells[rows]
 
     def as_given() -> pd.DataFrame:
         return pd.DataFrame(
-            to_dense(raw[:, columns]), index=cells, columns=dataset.genes[columns], copy=False
+            to_dense(gene_columns(raw, columns)),
+            index=cells,
+            columns=dataset.genes[columns],
+            copy=False,
         )
 
     expression = normalized_expression(dataset, columns).iloc[rows]
@@ -63,8 +73,8 @@ def gather_inputs(
     available = {
         "expression": expression,
         "counts": as_given() if "counts" in method.inputs and dataset.is_counts else None,
-        "pseudotime": None if branches is None else branches.iloc[rows, 0],
-        "branches": None if branches is None else branches.iloc[rows],
+        "pseudotime": None if branches is None else branches.iloc[rows, 0].copy(),
+        "branches": None if branches is None else branches.iloc[rows].copy(),
         "regulators": regulators,
         "metadata": None if dataset.metadata.empty else dataset.metadata.iloc[rows].copy(),
         "seed": seed,
