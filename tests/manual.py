@@ -12,13 +12,18 @@ SMALLER = {
     r"^run ": "n_permutations=0 views=false controls=[]",
     r"method=\S*(singe|onidsc)": "method.params.replicates=1 method.params.lags=[[3,5]]",
     r"method=\S*genie3": "method.params.n_trees=5",
+    r"^regulators \S+h5ad": "n_seeds=1 report=false",
+    r"^regulators (kang|worm)": "score=norm dataset.n_variable_genes=400",
+    r"^cohort ": "report=false method.params.penalties=0.05 method.params.replicates=1 "
+    "method.params.lags=[[3,5]] method.params.kernel_widths=2",
     # These take minutes, or need a cluster, so they are planned and not computed.
     r"experiment=|executor=(slurm|dask)": "--dry-run",
 }
 
 
-def blocks(page):
-    return re.findall(r"^```(\w*)\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.S | re.M)
+def blocks(page, start=""):
+    text = (ROOT / page).read_text("utf-8")
+    return re.findall(r"^```(\w*)\n(.*?)^```", text[text.index(start) :], re.S | re.M)
 
 
 def commands(language, text):
@@ -30,10 +35,10 @@ def commands(language, text):
     return [shlex.join(shlex.split(one[1], comments=True)) for one in found if one]
 
 
-def run_page(page, cli, write):
+def run_page(page, cli, write, *, start=""):
     """Return what the page's commands printed, and the names that its Python defined."""
     printed, names = [], {}
-    for language, text in blocks(page):
+    for language, text in blocks(page, start):
         if file := re.match(r"# (\S+\.\w+)\n", text):
             path = write(file[1], text)
         if language == "python" and (not file or path.name.startswith("test_")):

@@ -9,12 +9,14 @@ import anndata
 import pandas as pd
 import pytest
 from manual import ROOT, blocks, commands, run_page
+from scipy import io, sparse
 
 import scintime_bench as sb
 
 PAGES = sorted(
     str(path.relative_to(ROOT)) for path in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"))
 )
+# The two analyses' tutorials are run beside their other tests.
 CHECKED_BELOW = ("adding-a-method", "python", "regression-gate", "regulators", "cohort")
 PUBLIC = re.compile(r"esc_endoderm|retinoic_acid|fetch|experiment=")
 
@@ -68,6 +70,28 @@ def test_the_python_example_shows_tables_and_plots(cli, write, results):
     assert report._repr_html_().count("<img") >= 2
     next(iter(report.figures.values())).save("figure.pdf")
     assert Path("figure.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_regulators_of_the_public_data_are_ranked(cli, write, results, derived, public_data):
+    for path in (*derived.glob("*.h5ad"), *public_data.rglob("ReactomePathways.gmt")):
+        Path(path.name).symlink_to(path)
+    printed, _ = run_page("docs/regulators.md", cli, write, start="## Public data")
+    assert printed.count("rank first") == 2 and "GSEA puts" in printed
+
+
+def test_a_cohort_is_analysed_from_an_h5ad_and_a_10x_folder(cli, write, results):
+    cli("simulate --cohort -o demo n_cell_types=1 n_cases=2 n_controls=1")
+    shutil.copy("demo/modules.gmt", "reactome.gmt")
+    cells = anndata.read_h5ad("demo/cohort.h5ad")
+    cells.obs.to_csv("cells.csv")
+    tenx = write("filtered_feature_bc_matrix/barcodes.tsv", "\n".join(cells.obs_names)).parent
+    write(tenx / "genes.tsv", "\n".join(f"{gene}\t{gene}" for gene in cells.var_names))
+    io.mmwrite(tenx / "matrix.mtx", sparse.coo_array(cells.X.T))
+    names = {"patient": "donor", "group": "disease", "cell_type": "annotation"}
+    cells.obs = cells.obs.astype(str).replace({"case": "lupus"}).rename(columns=names)
+    cells.write_h5ad("cells.h5ad")
+    printed, _ = run_page("docs/cohort.md", cli, write, start="## Your data")
+    assert printed.lower().count("too few donors") == 2
 
 
 def test_the_reference_is_up_to_date(workspace):

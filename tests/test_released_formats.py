@@ -27,3 +27,12 @@ def test_a_results_folder_of_format_1_opens_whole_and_takes_new_sweeps(workspace
     assert sb.write_report().is_file()
     sb.benchmark("method=variance", "controls=[]", "report=false")
     assert len(sb.load_scores(sweeps=["all"])) == 5
+
+
+def test_a_regulator_analysis_of_format_1_answers_for_any_gene(workspace):
+    # Written, from 12 simulated genes, by: regulators cells quality_control=false report=false
+    with tarfile.open(FORMAT_1.with_name("regulators_format_1.tar.xz")) as archive:
+        archive.extractall(workspace, filter="data")
+    analysis = sb.load_regulators("analysis")
+    assert analysis.genes["rank"].tolist() == list(range(1, 13))
+    assert len(analysis.top_regulators(analysis.genes["gene"][0])) == 11
