@@ -104,7 +104,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("cases", nargs="*", metavar="CASE")
     parser.add_argument("--resume", action="store_true", help="time only the points not yet saved")
-    parser.add_argument("--cap", type=float, default=8, help="CPU seconds a point (default: 8)")
+    parser.add_argument("--cap", type=float, default=4, help="CPU seconds a point (default: 4)")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--storage", choices=STORAGES, help="only this grid")
     parser.add_argument("--output", type=Path, help="save the points here, and change nothing else")

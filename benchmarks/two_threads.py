@@ -19,9 +19,9 @@ from scaling_data import make_counts
 import scintime_bench as sb
 from scintime_bench.core.parallel import map_threads, use_threads
 
-N_ROUNDS = 2
+N_ROUNDS = 3
 CASES = {
-    "onidsc": (400, 500, {"replicates": 2}),
+    "onidsc": (300, 500, {}),
     "singe": (200, 500, {"replicates": 2}),
     "genie3": (100, 500, {"n_trees": 150}),
     "grnboost2": (400, 1000, {}),

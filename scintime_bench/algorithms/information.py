@@ -60,60 +60,96 @@ def _contributions_to(targets: np.ndarray, *, bins: np.ndarray, index: _BinIndex
     """
     n_genes, n_cells = bins.shape
     logs = np.log(np.arange(n_cells + 1).clip(1))
-    ranks = np.arange(1, n_genes)
+    # Few and large calls, as each takes the GIL from the other threads.
+    specific = _information_about(targets, bins, index, logs)
     result = np.zeros((len(targets), n_genes))
-    for row, target in zip(result, targets, strict=True):
-        specific = _specific_information(_joint_counts(bins[target], target, index), index, logs)
-        specific = np.delete(specific, target, axis=1)
-        order = specific.argsort(axis=1)
-        ascending = np.take_along_axis(specific, order, axis=1)
-        excess = ranks * ascending - ascending.cumsum(axis=1)
-        unique = np.bincount(order.ravel(), excess.ravel())
-        unique[unique < _NEGLIGIBLE] = 0
-        mutual = specific.sum(axis=0)
-        row[np.arange(n_genes) != target] = unique / np.where(mutual > _NEGLIGIBLE, mutual, np.inf)
+    _share_uniquely(targets, index.gene_starts, specific, specific.argsort(axis=1), result)
     return result
 
 
+@numba.njit(nogil=True, cache=True)
+def _information_about(
+    targets: np.ndarray, bins: np.ndarray, index: _BinIndex, logs: np.ndarray
+) -> np.ndarray:
+    """Return s for each bin of the consecutive `targets` x each gene."""
+    starts = index.gene_starts
+    first = starts[targets[0]]
+    specific = np.empty((starts[targets[-1] + 1] - first, len(bins)))
+    for target in targets:
+        own = specific[starts[target] - first : starts[target + 1] - first]
+        _specific_information(_joint_counts(bins[target], target, index), index, logs, own)
+    return specific
+
+
+@numba.njit(nogil=True, cache=True)
+def _share_uniquely(
+    targets: np.ndarray,
+    starts: np.ndarray,
+    specific: np.ndarray,
+    order: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    first = starts[targets[0]]
+    for place, target in enumerate(targets):
+        unique, mutual = out[place], np.zeros(out.shape[1])
+        for row in range(starts[target] - first, starts[target + 1] - first):
+            rank, total = 0, 0.0
+            for gene in order[row]:
+                if gene != target:
+                    value = specific[row, gene]
+                    rank, total = rank + 1, total + value
+                    unique[gene] += rank * value - total
+                    mutual[gene] += value
+        for gene in range(len(unique)):
+            is_informative = unique[gene] >= _NEGLIGIBLE and mutual[gene] > _NEGLIGIBLE
+            unique[gene] = unique[gene] / mutual[gene] if is_informative else 0.0
+
+
+@numba.njit(nogil=True, cache=True)
 def _joint_counts(target_bins: np.ndarray, target: int, index: _BinIndex) -> np.ndarray:
     """Count the cells in each of the target's bins x each bin of every gene."""
-    first, last = index.gene_starts[target : target + 2]
+    first, last = index.gene_starts[target], index.gene_starts[target + 1]
     fullest = index.fullest[target] - first
     counts = np.zeros((last - first, len(index.sizes)), dtype=np.int32)
+    rest = counts[fullest]
+    for source_bin, size in enumerate(index.sizes):
+        rest[source_bin] = size
     # Taking the cells bin by bin keeps one row of counts in the processor's cache.
-    cells = np.argsort(target_bins)
-    _count_listed(cells[target_bins[cells] != fullest], target_bins, index, counts)
-    _count_fullest(index.sizes[first:last], index, counts)
-    counts[fullest] = 0
-    counts[fullest] = index.sizes - counts.sum(axis=0, dtype=np.int32)
+    for target_bin in range(len(counts)):
+        if target_bin != fullest:
+            row = counts[target_bin]
+            _count_listed(target_bins, target_bin, index, row)
+            _count_fullest(index.sizes[first + target_bin], index, row)
+            for source_bin in range(len(row)):
+                rest[source_bin] -= row[source_bin]
     return counts
 
 
 @numba.njit(nogil=True, cache=True)
 def _count_listed(
-    cells: np.ndarray, target_bins: np.ndarray, index: _BinIndex, counts: np.ndarray
+    target_bins: np.ndarray, target_bin: int, index: _BinIndex, row: np.ndarray
 ) -> None:
-    for cell in cells:
-        row = counts[target_bins[cell]]
-        for entry in index.entries[index.cell_starts[cell] : index.cell_starts[cell + 1]]:
-            row[entry] += 1
+    for cell in range(len(target_bins)):
+        if target_bins[cell] == target_bin:
+            for entry in index.entries[index.cell_starts[cell] : index.cell_starts[cell + 1]]:
+                row[entry] += 1
 
 
 @numba.njit(nogil=True, cache=True)
-def _count_fullest(target_sizes: np.ndarray, index: _BinIndex, counts: np.ndarray) -> None:
-    for target_bin, size in enumerate(target_sizes):
-        for gene, fullest in enumerate(index.fullest):
-            unlisted = size
-            for source_bin in range(index.gene_starts[gene], index.gene_starts[gene + 1]):
-                unlisted -= counts[target_bin, source_bin]
-            counts[target_bin, fullest] = unlisted
+def _count_fullest(size: int, index: _BinIndex, row: np.ndarray) -> None:
+    for gene, fullest in enumerate(index.fullest):
+        unlisted = size
+        for source_bin in range(index.gene_starts[gene], index.gene_starts[gene + 1]):
+            unlisted -= row[source_bin]
+        row[fullest] = unlisted
 
 
 @numba.njit(nogil=True, cache=True)
-def _specific_information(counts: np.ndarray, index: _BinIndex, logs: np.ndarray) -> np.ndarray:
+def _specific_information(
+    counts: np.ndarray, index: _BinIndex, logs: np.ndarray, information: np.ndarray
+) -> None:
     """Sum P(a, c) ln(P(a, c) / (P(a) P(c))) over each gene's bins a: target's bins c x genes."""
     n_cells, n_genes = len(logs) - 1, len(index.fullest)
-    information = np.empty((len(counts), n_genes))
     for target_bin in range(len(counts)):
         row = counts[target_bin]
         size = 0
@@ -126,7 +162,6 @@ def _specific_information(counts: np.ndarray, index: _BinIndex, logs: np.ndarray
                 count = row[source_bin]
                 total += count * (logs[count] - logs[index.sizes[source_bin]] + surprise)
             information[target_bin, gene] = total / n_cells
-    return information
 
 
 def context_scores(contributions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+import numba
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
@@ -90,8 +91,20 @@ def _strongest(
     sources, tiles = spectra(unit_columns(leading)).conj(), []
     for trailing, scales in targets:
         # The regulator's window sums to 0, so the target's needs scaling but no centring.
-        correlations = fft.irfft(sources @ trailing, length, axis=0)[: len(scales)]
-        correlations *= scales[:, np.newaxis]
-        highest, lowest = correlations.max(axis=0), correlations.min(axis=0)
-        tiles.append(np.where(highest >= -lowest, highest, lowest))
+        correlations = fft.irfft(sources @ trailing, length, axis=0)
+        tiles.append(_scaled_extremes(correlations, scales))
     return np.hstack(tiles)
+
+
+@numba.njit(nogil=True, cache=True)
+def _scaled_extremes(correlations: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    """Return each pair's value of largest magnitude over the lags, the positive one in a tie."""
+    _, n_sources, n_targets = correlations.shape
+    highest, lowest = np.zeros((n_sources, n_targets)), np.zeros((n_sources, n_targets))
+    for lag in range(len(scales)):
+        for source in range(n_sources):
+            for target in range(n_targets):
+                value = correlations[lag, source, target] * scales[lag, target]
+                highest[source, target] = max(highest[source, target], value)
+                lowest[source, target] = min(lowest[source, target], value)
+    return np.where(highest >= -lowest, highest, lowest)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from scintime_bench.algorithms.granger.active_set import allocate_lasso
 from scintime_bench.algorithms.granger.lasso_path import Fold, follow_paths
@@ -54,7 +55,9 @@ def cross_validate(values: np.ndarray, targets: np.ndarray) -> Curves:
     # The last fold is empty: it gives the fit to all cells.
     held_out = np.arange(n_cells) % n_folds == np.arange(n_folds + 1)[:, np.newaxis]
     shares = held_out[:-1].mean(axis=1)
-    penalties = _penalty_paths(values, targets)
+    # More BLAS threads would round differently, and so change the chosen penalty.
+    with threadpool_limits(1, user_api="blas"):
+        penalties = _penalty_paths(values, targets)
     errors, standard_errors = np.full((2, *penalties.shape), np.nan)
     explained = np.zeros(penalties.shape)
 

@@ -9,6 +9,7 @@ from scintime_bench.algorithms.granger import cross_validation
 from scintime_bench.algorithms.granger.cross_validation import cross_validate
 from scintime_bench.algorithms.granger.penalty_search import histogram_mode, search_penalty
 from scintime_bench.core.errors import UnsuitableDataError
+from scintime_bench.core.parallel import use_threads
 
 
 @pytest.mark.parametrize(("n_genes", "n_cells", "depth"), [(10, 83, 1e-4), (50, 35, 1e-2)])
@@ -78,3 +79,12 @@ def test_the_sample_follows_seed_and_names_and_leaves_out_rare_genes():
 def test_too_few_usable_genes_are_refused():
     with pytest.raises(UnsuitableDataError, match="Set the penalties"):
         search_penalty(pd.DataFrame(np.eye(6)), 0)
+
+
+def test_the_thread_count_does_not_change_the_penalties():
+    values = np.random.default_rng(0).poisson(2, (200, 500)).astype(float)
+    found = []
+    for n_threads in (1, 2):
+        with use_threads(n_threads):
+            found.append(cross_validate(values, np.arange(40)).penalties)
+    np.testing.assert_array_equal(*found)
