@@ -115,24 +115,23 @@ def _joint_counts(target_bins: np.ndarray, target: int, index: _BinIndex) -> np.
     for source_bin, size in enumerate(index.sizes):
         rest[source_bin] = size
     # Taking the cells bin by bin keeps one row of counts in the processor's cache.
+    cells, stop = np.argsort(target_bins), 0
     for target_bin in range(len(counts)):
+        start, stop = stop, stop + index.sizes[first + target_bin]
         if target_bin != fullest:
             row = counts[target_bin]
-            _count_listed(target_bins, target_bin, index, row)
-            _count_fullest(index.sizes[first + target_bin], index, row)
+            _count_listed(cells[start:stop], index, row)
+            _count_fullest(stop - start, index, row)
             for source_bin in range(len(row)):
                 rest[source_bin] -= row[source_bin]
     return counts
 
 
 @numba.njit(nogil=True, cache=True)
-def _count_listed(
-    target_bins: np.ndarray, target_bin: int, index: _BinIndex, row: np.ndarray
-) -> None:
-    for cell in range(len(target_bins)):
-        if target_bins[cell] == target_bin:
-            for entry in index.entries[index.cell_starts[cell] : index.cell_starts[cell + 1]]:
-                row[entry] += 1
+def _count_listed(cells: np.ndarray, index: _BinIndex, row: np.ndarray) -> None:
+    for cell in cells:
+        for entry in index.entries[index.cell_starts[cell] : index.cell_starts[cell + 1]]:
+            row[entry] += 1
 
 
 @numba.njit(nogil=True, cache=True)
