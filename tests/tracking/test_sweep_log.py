@@ -60,7 +60,7 @@ def test_a_sweep_reads_back_as_a_parent_with_a_child_a_row(results, write):
     failed = client.get_run(scores["run_id"][2])
     assert (failed.info.status, failed.data.tags["reason"]) == (
         "FAILED",
-        "ZeroDivisionError: division by zero",
+        "ZeroDivisionError: division by zero (broken.py, line 3)",
     )
     assert "said this" in artifact(client, failed.info.run_id, "log.txt")
 
