@@ -33,8 +33,11 @@ def case():
 def test_the_chances_are_scikit_learns_ridge_logistic_fit(case):
     present, measured, _, design = case
     chances = fit_chances(present, measured, np.zeros(12), design)
+    # scikit-learn 1.10 replaces C by its inverse.
+    has_alpha = "alpha" in LogisticRegression().get_params()
+    ridge = {"alpha": SLOPE_RIDGE} if has_alpha else {"C": 1 / SLOPE_RIDGE}
     for fitted, has, used in zip(chances, present, measured, strict=True):
-        model = LogisticRegression(C=1 / SLOPE_RIDGE, tol=1e-9).fit(design[used, 1:], has[used])
+        model = LogisticRegression(**ridge, tol=1e-9).fit(design[used, 1:], has[used])
         assert fitted[used] == pytest.approx(model.predict_proba(design[used, 1:])[:, 1], abs=1e-5)
 
 

@@ -63,9 +63,10 @@ def test_the_graph_and_the_times_are_scanpys(tmp_path):
     dataset = planted(n_arms=2, n_cells=150)
     points = principal_components(dataset, 50)
     np.save(tmp_path / "points.npy", points)
-    # Uncompiled, scanpy takes seconds instead of most of a minute.
+    # Uncompiled, scanpy takes seconds instead of most of a minute. Its newest cannot run so.
     command = [sys.executable, "-c", SCANPY, "points.npy", "scanpy.npz", "42"]
-    subprocess.run(command, check=True, cwd=tmp_path, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
+    if subprocess.call(command, cwd=tmp_path, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}):
+        subprocess.check_call(command, cwd=tmp_path)
     with np.load(tmp_path / "scanpy.npz") as expected:
         for metric in ("cosine", "euclidean"):
             weights = connectivities(points, n_neighbours=15, metric=metric).toarray()
